@@ -44,6 +44,13 @@ PRIMITIVE_SYNC ulong __poclstatic_sub_group_shuffle_64(ulong value, uint index);
 PRIMITIVE_QUERY int __poclstatic_is_local(size_t genericAddress);
 PRIMITIVE_QUERY int __poclstatic_is_private(size_t genericAddress);
 
+// The aligned 8 bytes at a global address, which are always readable and do not change during a launch.
+PRIMITIVE_QUERY ulong __poclstatic_invariant_load(size_t address);
+// The same for the first 8 bytes of an image's descriptor, except that a target may compile them in as a
+// constant. Where it does, the second gives 1, and else 0.
+PRIMITIVE_QUERY ulong __poclstatic_image_format(size_t descriptor);
+PRIMITIVE_QUERY int __poclstatic_image_format_is_constant(size_t descriptor);
+
 PRIMITIVE_QUERY __global void* __poclstatic_program_data(void);
 PRIMITIVE_QUERY __global void* __poclstatic_printf_buffer(void);
 // Opaque; the first argument of the host functions that serve device-side enqueue.
