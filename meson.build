@@ -1,0 +1,29 @@
+project(
+  'poclstatic',
+  'c',
+  'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0.1',
+  default_options: ['c_std=c11', 'cpp_std=c++20', 'warning_level=2', 'optimization=2', 'debug=false'],
+)
+
+foreach target : ['cuda', 'level_zero']
+  if get_option(target).enabled()
+    error('-D@0@=enabled: this version has the CPU target only.'.format(target))
+  endif
+endforeach
+if not get_option('compiler')
+  error('-Dcompiler=false: this version cannot be built without its compiler.')
+endif
+
+cpp = meson.get_compiler('cpp')
+fs = import('fs')
+
+subdir('include')
+subdir('src')
+subdir('dropin')
+
+if get_option('tests')
+  subdir('test')
+endif

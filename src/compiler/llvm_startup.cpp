@@ -1,0 +1,7 @@
+#include "compiler/llvm_startup.hpp"
+
+namespace poclstatic {
+
+void startLlvm() {}
+
+}  // namespace poclstatic

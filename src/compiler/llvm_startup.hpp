@@ -1,0 +1,9 @@
+#pragma once
+
+namespace poclstatic {
+
+/// Runs the global constructors of LLVM and Clang, once. The link sets them aside so that a program that
+/// compiles nothing does not pay for them, so this must precede any other use of LLVM.
+void startLlvm();
+
+}  // namespace poclstatic

@@ -1,0 +1,1 @@
+sources += files('llvm_startup.cpp')

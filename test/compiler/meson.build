@@ -1,0 +1,3 @@
+test_sources = files()
+
+suites += {'compiler': executable('test-compiler', test_sources, dependencies: test_support)}

@@ -1,0 +1,82 @@
+#include "support/opencl.hpp"
+
+#include <stdexcept>
+
+namespace test {
+
+void check(cl_int code, const char* what) {
+  if (code != CL_SUCCESS)
+    throw std::runtime_error(std::string(what) + " failed with " + std::to_string(code));
+}
+
+void release(cl_device_id handle) { clReleaseDevice(handle); }
+void release(cl_context handle) { clReleaseContext(handle); }
+void release(cl_command_queue handle) { clReleaseCommandQueue(handle); }
+void release(cl_mem handle) { clReleaseMemObject(handle); }
+void release(cl_sampler handle) { clReleaseSampler(handle); }
+void release(cl_program handle) { clReleaseProgram(handle); }
+void release(cl_kernel handle) { clReleaseKernel(handle); }
+void release(cl_event handle) { clReleaseEvent(handle); }
+
+Fixture::Fixture() {
+  check(clGetPlatformIDs(1, &platform, nullptr), "clGetPlatformIDs");
+  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr), "clGetDeviceIDs");
+  context = create(clCreateContext, nullptr, 1, &device, nullptr, nullptr);
+  queue = create(clCreateCommandQueueWithProperties, context, device, nullptr);
+}
+
+Program Fixture::program(const std::string& source) const {
+  const char* text = source.c_str();
+  const size_t length = source.size();
+  return create(clCreateProgramWithSource, context, 1, &text, &length);
+}
+
+Program Fixture::build(const std::string& source, const std::string& options) const {
+  Program result = program(source);
+  const cl_int code = clBuildProgram(result, 0, nullptr, options.c_str(), nullptr, nullptr);
+  if (code != CL_SUCCESS) {
+    throw std::runtime_error("the build failed with " + std::to_string(code) + ":\n" + buildLog(result));
+  }
+  return result;
+}
+
+std::string Fixture::buildError(const std::string& source, const std::string& options) const {
+  const Program result = program(source);
+  REQUIRE(clBuildProgram(result, 0, nullptr, options.c_str(), nullptr, nullptr) == CL_BUILD_PROGRAM_FAILURE);
+  return buildLog(result);
+}
+
+std::string Fixture::buildLog(cl_program program) const {
+  return info<std::string>(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG);
+}
+
+Kernel Fixture::kernel(const std::string& source, const std::string& options) const {
+  Kernel result;
+  check(clCreateKernelsInProgram(build(source, options), 1, result.out(), nullptr),
+        "clCreateKernelsInProgram");
+  return result;
+}
+
+Kernel Fixture::kernel(cl_program program, const std::string& name) {
+  return create(clCreateKernel, program, name.c_str());
+}
+
+Event Fixture::enqueue(cl_kernel kernel, const Range& range) const {
+  const auto orNull = [](const std::vector<size_t>& sizes) { return sizes.empty() ? nullptr : sizes.data(); };
+  Event done;
+  check(clEnqueueNDRangeKernel(queue, kernel, static_cast<cl_uint>(range.global.size()), orNull(range.offset),
+                               range.global.data(), orNull(range.local), 0, nullptr, done.out()),
+        "clEnqueueNDRangeKernel");
+  return done;
+}
+
+Memory Fixture::copyToBuffer(const void* data, size_t bytes) const {
+  return create(clCreateBuffer, context, CL_MEM_COPY_HOST_PTR, bytes, const_cast<void*>(data));
+}
+
+void Fixture::readBytes(cl_mem buffer, void* data, size_t bytes) const {
+  check(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, bytes, data, 0, nullptr, nullptr),
+        "clEnqueueReadBuffer");
+}
+
+}  // namespace test
