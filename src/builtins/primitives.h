@@ -58,3 +58,11 @@ PRIMITIVE_QUERY __global void* __poclstatic_enqueue_context(void);
 
 // A function named __poclstatic_host_* is the CPU runtime's own (targets/cpu/host_functions.hpp). It
 // takes and returns integers and pointers only, and is called once for each active work-item.
+
+// Images, samplers, pipes, queues, events and reservations are each 8 bytes: an address, or a sampler's
+// CLK_* bits. A declared function whose name begins __poclstatic_cast gives its one argument as its result
+// type, which converts either way between any of those, a pointer and an integer. Declare what you need:
+//   __attribute__((overloadable, const)) size_t __poclstatic_cast_to_bits(read_only image2d_t image);
+//   __attribute__((const)) reserve_id_t __poclstatic_cast_to_reservation(size_t bits);
+// Likewise, a function that Clang calls by a fixed name, such as __read_pipe_2, may be defined with
+// pointers or integers in the place of those types.

@@ -5,12 +5,16 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
 namespace poclstatic {
 
 using Size3 = std::array<size_t, 3>;
+
+/// CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, in the API and as a macro.
+inline constexpr uint64_t maxGlobalVariableSize = uint64_t{64} << 20;
 
 /// What an argument's slot in the argument block holds. Every slot but a Value is 8 bytes.
 enum class ArgumentKind : uint8_t {
@@ -63,13 +67,36 @@ struct ProgramData {
   std::vector<uint32_t> constructors;  // kernels that run once, in order, as one work-item
 };
 
+/// What one call of `printf` passes, the format first.
+struct PrintfCall {
+  struct Value {
+    enum class Kind : uint8_t {
+      Literal,  // `text`; takes no room in a record
+      String,   // 8 bytes of address, 8 of length, then that many
+      Integer,  // `count` elements; addresses too
+      Float,    // `count` elements
+    };
+    Kind kind = Kind::Literal;
+    uint8_t elementSize = 0;
+    uint8_t count = 0;
+    std::string text;
+  };
+  std::vector<Value> values;
+};
+
 /// A target-neutral program: `spir64` bitcode from before the built-ins are linked. Immutable.
 struct Module {
   cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
   std::string bitcode;
-  std::string digest;               // identifies everything here, for caches
-  std::vector<KernelInfo> kernels;  // of an executable
-  ProgramData data;                 // of an executable
+  std::string digest;                        // in hexadecimal; identifies everything here, for caches
+  std::vector<KernelInfo> kernels;           // of an executable
+  ProgramData data;                          // of an executable
+  std::vector<PrintfCall> printfCalls;       // of an executable
+  std::map<std::string, std::string> hints;  // -poclstatic-NAME[=VALUE]; the value may be empty
+  bool optimisationDisabled = false;         // -cl-opt-disable
+  bool debug = false;                        // -g
+  /// Code made ahead of time, under names that its target chooses. Not part of the digest.
+  std::map<std::string, std::string> nativeCode;
 };
 
 }  // namespace poclstatic

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "runtime/module.hpp"
+
+namespace poclstatic {
+
+/// CL_DEVICE_PRINTF_BUFFER_SIZE.
+inline constexpr size_t printfBufferSize = size_t{16} << 20;
+
+/// The start of the memory that kernels print to. Records follow it, one for each call: 8 bytes of index
+/// into Module::printfCalls, then the call's values, each padded to 8 bytes.
+struct PrintfHeader {
+  uint64_t claimed = 0;                // bytes that calls have asked for, whether or not they got them
+  uint64_t firstRefused = UINT64_MAX;  // where the first record that did not fit would have begun
+  uint64_t capacity = 0;
+};
+
+/// The text of a run of records. It ignores the locale, and stops at a record that makes no sense.
+std::string formatPrintfRecords(std::span<const PrintfCall> calls, std::string_view records);
+
+/// What one launch of a kernel that prints writes to. Pages that are not written cost nothing.
+class PrintfBuffer {
+ public:
+  /// Throws CL_OUT_OF_HOST_MEMORY.
+  PrintfBuffer();
+  ~PrintfBuffer();
+  PrintfBuffer(const PrintfBuffer&) = delete;
+  PrintfBuffer& operator=(const PrintfBuffer&) = delete;
+
+  void* address() const { return header_; }
+  /// Writes the text to standard output and empties the buffer. No kernel may be using it.
+  void flush(const Module& module);
+
+ private:
+  PrintfHeader* header_;
+};
+
+}  // namespace poclstatic
