@@ -1,1 +1,2 @@
 sources += files('llvm_startup.cpp')
+subdir('builtins')

@@ -1,0 +1,17 @@
+// What every file of the built-in library starts with. docs/builtins.md says how to add one.
+#pragma once
+
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+
+#include "builtins/primitives.h"
+
+#define OVERLOAD __attribute__((overloadable))
+#define HELPER static inline __attribute__((overloadable, always_inline))
+
+// The cheaper variant of a function, for programs that allow unsafe math optimisations.
+#define RELAXED(name) __relaxed_##name
+
+HELPER uint groupSize(void) {
+  return __poclstatic_local_size_0() * __poclstatic_local_size_1() * __poclstatic_local_size_2();
+}

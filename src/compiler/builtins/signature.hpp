@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace poclstatic::builtins {
+
+enum class Kind : uint8_t { Signed, Unsigned, Float, Other };
+
+/// What a mangled name says of a parameter, apart from qualifiers and address space.
+struct Parameter {
+  Kind kind = Kind::Other;
+  unsigned bits = 0;   // of one element
+  unsigned width = 1;  // elements
+  bool pointer = false;
+
+  bool isNumber() const { return kind != Kind::Other && !pointer; }
+  bool isInteger() const { return isNumber() && kind != Kind::Float; }
+  bool isFloat() const { return isNumber() && kind == Kind::Float; }
+  bool pointsToNumber() const { return kind != Kind::Other && pointer; }
+  bool operator==(const Parameter&) const = default;
+};
+
+struct Signature {
+  std::string_view name;
+  std::vector<Parameter> parameters;
+};
+
+/// Reads the part of the Itanium mangling that OpenCL's built-ins use. The result refers to `mangled`.
+std::optional<Signature> demangle(std::string_view mangled);
+
+/// Removes `prefix` from the front of `text`, if it is there.
+inline bool consume(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+/// Removes the number at the front of `text`.
+std::optional<unsigned> consumeNumber(std::string_view& text, int base = 10);
+
+}  // namespace poclstatic::builtins
