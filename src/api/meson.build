@@ -1,1 +1,4 @@
-sources += files()
+sources += files(
+  'enqueue.cpp',
+  'entry.cpp',
+)

@@ -1,0 +1,32 @@
+// Checks that buffers, images and pipes share.
+#pragma once
+
+#include "api/enqueue.hpp"
+#include "runtime/memory.hpp"
+
+namespace poclstatic {
+
+/// Validates what a new memory object is created with. One that views `parent` inherits from it.
+MemoryOptions memoryOptions(const cl_mem_properties* properties, cl_mem_flags flags, void* hostPointer,
+                            const Memory* parent = nullptr);
+
+/// A buffer or sub-buffer of the queue's context.
+Memory& bufferFor(const Queue& queue, cl_mem handle, const char* argument);
+/// The start of `size` bytes, which must be inside the buffer.
+Place bufferRange(Memory& buffer, size_t offset, size_t size);
+
+void requireHostRead(const Memory& memory);
+void requireHostWrite(const Memory& memory);
+/// Validates the flags themselves, and against what the host may do with the memory.
+void requireMappable(const Memory& memory, cl_map_flags flags);
+
+/// A whole clEnqueueMap*. `locate(Queue&)` validates the other arguments, and says what is mapped where.
+struct Mapping {
+  Memory& memory;
+  void* pointer;
+};
+void* enqueueMap(cl_command_queue queue, cl_command_type type, const EventArguments& events, cl_bool blocking,
+                 cl_map_flags flags, cl_int* error, const std::function<Mapping(Queue&)>& locate,
+                 const char* function = __builtin_FUNCTION());
+
+}  // namespace poclstatic

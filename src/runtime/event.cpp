@@ -1,0 +1,173 @@
+#include "runtime/event.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "runtime/callbacks.hpp"
+#include "runtime/queue.hpp"
+
+namespace poclstatic {
+
+Command* Event::asCommand() { return type_ != CL_COMMAND_USER ? static_cast<Command*>(this) : nullptr; }
+
+void Event::addCallback(cl_int trigger, Callback callback) {
+  prepareForCallbacks();
+  {
+    const std::scoped_lock lock(callbacksLock_);
+    callbacks_.push_back({trigger, std::move(callback), this});
+  }
+  hasCallbacks_.store(true);
+  if (status() <= trigger) notifyWatchers();
+}
+
+void Event::notifyWatchers() noexcept {
+  const std::scoped_lock lock(callbacksLock_);
+  const cl_int reached = status();
+  std::erase_if(callbacks_, [reached](PendingCallback& pending) {
+    if (reached > pending.trigger) return false;
+    const cl_int reported = reached < 0 ? reached : pending.trigger;
+    deferCallback([due = std::move(pending), reported] { due.callback(reported); });
+    return true;
+  });
+}
+
+void Event::setStatus(cl_int status) noexcept {
+  status_.store(status);
+  if (status <= CL_COMPLETE && hasSleepers_.load()) wakeSleepers(status_);
+  if (hasCallbacks_.load()) notifyWatchers();
+}
+
+void Event::wait() {
+  if (finished()) return;
+  if (Command* command = asCommand()) return command->queue().device().await(*command);
+  sleep();
+}
+
+void Event::sleep() {
+  relieveCallbackThread();
+  hasSleepers_.store(true);
+  for (cl_int seen = status(); seen > CL_COMPLETE; seen = status()) sleepOn(status_, seen);
+}
+
+bool Event::attach(Edge& edge) noexcept {
+  if (finished()) return false;
+  edge.next = dependents_.load();
+  while (edge.next != &closed) {
+    if (dependents_.compare_exchange_weak(edge.next, &edge)) return true;
+  }
+  return false;
+}
+
+/// Oldest first, so that commands start in the order of their enqueue.
+Event::Edge* Event::detachAll() noexcept {
+  Edge* oldest = nullptr;
+  for (Edge* edge = dependents_.exchange(&closed); edge != nullptr;) {
+    oldest = std::exchange(edge, std::exchange(edge->next, oldest));
+  }
+  return oldest;
+}
+
+Command* Event::releaseDependents(const Device* continuing) noexcept {
+  Command* kept = nullptr;
+  Command* concluded = nullptr;  // A stack of those whose own edges are still to follow.
+  const auto follow = [&](Event& event) {
+    for (Edge* edge = event.detachAll(); edge != nullptr;) {
+      Command& dependent = *std::exchange(edge, edge->next)->dependent;
+      if (event.status() < 0) dependent.doomed_.store(true);
+      if (!dependent.unblock()) continue;
+      if (dependent.finishWithoutRunning()) {
+        dependent.nextReady = std::exchange(concluded, &dependent);
+      } else if (Device& device = dependent.queue().device(); kept == nullptr && &device == continuing) {
+        kept = &dependent;
+      } else {
+        device.submit(dependent, false);
+      }
+    }
+  };
+  follow(*this);
+  while (concluded != nullptr) {
+    Command* command = std::exchange(concluded, concluded->nextReady);
+    follow(*command);
+    command->release();
+  }
+  return kept;
+}
+
+bool UserEvent::settle(cl_int status) noexcept {
+  if (settled_.test_and_set()) return false;
+  const Ref<Event> self(this);  // A thread that sees the status may release the event at once.
+  const Retiring retiring;
+  setStatus(status);
+  releaseDependents(nullptr);
+  return true;
+}
+
+Command::Command(Queue& queue, cl_command_type type)
+    : Event(queue.context(), type, CL_QUEUED), queue_(queue), profiled_(queue.profiles()) {
+  stamp(Queued);
+}
+
+Command::~Command() = default;
+
+void Command::stamp(Moment moment) noexcept {
+  if (profiled_) times_[moment] = nowNanoseconds();
+}
+
+void Command::completeAtOnce() noexcept {
+  times_[Submitted] = times_[Started];
+  stamp(Completed);
+  times_[Ended] = times_[Completed];
+  status_.store(CL_COMPLETE, std::memory_order_release);
+}
+
+void Command::dispatch(bool awaited) noexcept {
+  if (!unblock()) return;
+  if (!finishWithoutRunning()) return queue_->device().submit(*this, awaited);
+  const Retiring retiring;
+  releaseDependents(nullptr);
+  release();
+}
+
+void Command::dependOn(Event& event) noexcept {
+  ++blockers_;
+  edges_.push_back({this, nullptr});  // The queue has reserved room, so edges never move.
+  if (event.attach(edges_[edges_.size() - 1])) return;
+  if (event.status() < 0) doomed_.store(true);
+  --blockers_;
+}
+
+bool Command::finishWithoutRunning() noexcept {
+  stamp(Submitted);
+  if (operation_ != nullptr && !doomed_.load()) {
+    setStatus(CL_SUBMITTED);
+    return false;
+  }
+  times_[Started] = times_[Submitted];
+  conclude(doomed_.load() ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE);
+  return true;
+}
+
+void Command::start() noexcept {
+  if (status() == CL_RUNNING) return;
+  stamp(Started);
+  setStatus(CL_RUNNING);
+}
+
+void Command::conclude(cl_int status) noexcept {
+  stamp(Completed);
+  if (times_[Ended] == 0) times_[Ended] = times_[Completed];
+  // Once the application sees the status, its own release of a buffer should be the last.
+  operation_.reset();
+  setStatus(status);
+  queue_->retire(*this);
+}
+
+Command* Command::finish(cl_int status) noexcept {
+  const Retiring retiring;
+  conclude(status);
+  Command* next = releaseDependents(&queue_->device());
+  release();
+  return next;
+}
+
+}  // namespace poclstatic

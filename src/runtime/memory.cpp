@@ -1,0 +1,61 @@
+#include "runtime/memory.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "runtime/error.hpp"
+
+namespace poclstatic {
+
+Memory::Memory(Context& context, cl_mem_object_type type, size_t size, MemoryOptions options)
+    : ContextObject(context),
+      type_(type),
+      options_(std::move(options)),
+      storage_((flags() & CL_MEM_USE_HOST_PTR) != 0 ? HostMemory() : HostMemory(size)),
+      data_(storage_.data() != nullptr ? storage_.data() : static_cast<std::byte*>(options_.hostPointer)),
+      size_(size) {}
+
+Memory::Memory(Memory& parent, cl_mem_object_type type, size_t offset, size_t size, MemoryOptions options)
+    : ContextObject(parent.context()),
+      parent_(parent),
+      type_(type),
+      options_(std::move(options)),
+      data_(parent.data() + offset),
+      size_(size) {}
+
+uint64_t Memory::argumentValue(const ArgumentInfo& argument) const {
+  require(argument.kind == ArgumentKind::GlobalPointer || argument.kind == ArgumentKind::ConstantPointer,
+          CL_INVALID_MEM_OBJECT, "arg_value is a buffer, but the argument is not a pointer");
+  return addressOf(data_);
+}
+
+void Memory::addMapping(void* pointer) {
+  const std::scoped_lock lock(lock_);
+  mappings_.push_back(pointer);
+}
+
+bool Memory::removeMapping(void* pointer) {
+  const std::scoped_lock lock(lock_);
+  const auto mapping = std::find(mappings_.rbegin(), mappings_.rend(), pointer);
+  if (mapping == mappings_.rend()) return false;
+  *mapping = mappings_.back();
+  mappings_.pop_back();
+  return true;
+}
+
+cl_uint Memory::mapCount() const {
+  const std::scoped_lock lock(lock_);
+  return static_cast<cl_uint>(mappings_.size());
+}
+
+Ref<Memory> Memory::contentSize() const {
+  const std::scoped_lock lock(lock_);
+  return contentSize_;
+}
+
+void Memory::setContentSize(Ref<Memory> buffer) {
+  const std::scoped_lock lock(lock_);
+  std::swap(contentSize_, buffer);
+}
+
+}  // namespace poclstatic

@@ -1,0 +1,70 @@
+#include "runtime/process.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+
+#include <csignal>
+
+#include "runtime/error.hpp"
+
+namespace poclstatic {
+namespace {
+
+constinit std::atomic<uint32_t> generation{0};
+
+struct ThreadStart {
+  const char* name;
+  std::function<void()> body;
+};
+
+void* runThread(void* argument) {
+  const std::unique_ptr<ThreadStart> start(static_cast<ThreadStart*>(argument));
+  pthread_setname_np(pthread_self(), start->name);
+  start->body();
+  return nullptr;
+}
+
+void pinLibrary() {
+  Dl_info symbol;
+  void* found = nullptr;
+  if (dladdr1(&generation, &symbol, &found, RTLD_DL_LINKMAP) == 0) return;
+  const char* path = static_cast<link_map*>(found)->l_name;
+  // The main program has no name here, and needs no pin.
+  if (*path != '\0') dlopen(path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
+}  // namespace
+
+void settleInProcess() {
+  static constinit std::atomic_flag settled;
+  if (settled.test_and_set()) return;
+  pthread_atfork(nullptr, nullptr, [] { ++generation; });
+  pinLibrary();
+}
+
+uint32_t processGeneration() { return generation.load(std::memory_order_relaxed); }
+
+void startThread(const char* name, size_t stackSize, std::function<void()> body) {
+  auto start = std::make_unique<ThreadStart>(ThreadStart{name, std::move(body)});
+  // Faults stay deliverable, so that the host's crash handler sees those of a kernel.
+  sigset_t blocked;
+  sigfillset(&blocked);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}) sigdelset(&blocked, fault);
+
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_attr_setstacksize(&attributes, stackSize);
+  pthread_attr_setguardsize(&attributes, size_t{1} << 20);
+  pthread_attr_setsigmask_np(&attributes, &blocked);
+  pthread_t thread{};
+  ThreadStart* handedOver = start.release();
+  const int status = pthread_create(&thread, &attributes, runThread, handedOver);
+  pthread_attr_destroy(&attributes);
+  if (status == 0) return;
+  start.reset(handedOver);
+  fail(CL_OUT_OF_RESOURCES, "cannot start a thread");
+}
+
+}  // namespace poclstatic

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace poclstatic {
+
+/// The POCLSTATIC_* environment variables, overridden by what the application set through poclstatic.h.
+struct Settings {
+  unsigned threads = 0;  // zero: one for each core that the process may use
+  bool cache = true;
+  std::string cacheDirectory;  // empty when there is no home to put it in
+  bool log = false;
+};
+
+/// As they stand now. Thread-safe.
+Settings settings();
+
+/// `name` is the variable's, without the prefix. No value gives the environment its say again.
+/// Throws CL_INVALID_VALUE for an unknown name or a malformed value.
+void overrideSetting(const std::string& name, const std::optional<std::string>& value);
+
+}  // namespace poclstatic

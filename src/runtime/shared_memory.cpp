@@ -1,0 +1,26 @@
+#include "runtime/shared_memory.hpp"
+
+#include <mutex>
+
+namespace poclstatic {
+
+void SharedMemory::add(Ref<SharedAllocation> allocation) {
+  const uintptr_t start = allocation->range().begin;
+  const std::scoped_lock lock(lock_);
+  byStart_.emplace(start, std::move(allocation));
+}
+
+Ref<SharedAllocation> SharedMemory::containing(const void* address) const {
+  const std::scoped_lock lock(lock_);
+  const auto after = byStart_.upper_bound(addressOf(address));
+  if (after == byStart_.begin()) return {};
+  const Ref<SharedAllocation>& candidate = std::prev(after)->second;
+  return addressOf(address) < candidate->range().end ? candidate : Ref<SharedAllocation>();
+}
+
+bool SharedMemory::remove(const void* start) {
+  const std::scoped_lock lock(lock_);
+  return byStart_.erase(addressOf(start)) != 0;
+}
+
+}  // namespace poclstatic

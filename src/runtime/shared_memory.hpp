@@ -1,0 +1,41 @@
+#pragma once
+
+#include <CL/cl.h>
+
+#include <map>
+
+#include "runtime/arithmetic.hpp"
+#include "runtime/device.hpp"
+#include "runtime/host_memory.hpp"
+#include "runtime/sync.hpp"
+
+namespace poclstatic {
+
+/// A block from clSVMAlloc or from one of the unified shared memory allocators.
+struct SharedAllocation : Counted {
+  SharedAllocation(size_t bytes, size_t alignment) : storage(bytes, alignment), size(bytes) {}
+  AddressRange range() const { return AddressRange::of(storage.data(), size); }
+
+  HostMemory storage;
+  size_t size;
+  cl_uint unifiedType = 0;  // CL_MEM_TYPE_*_INTEL, or zero for SVM
+  cl_bitfield unifiedFlags = 0;
+  Ref<Device> device;
+};
+
+/// A context's shared allocations, by address. Commands hold those that they name, so freeing one
+/// too early does no harm.
+class SharedMemory {
+ public:
+  void add(Ref<SharedAllocation> allocation);
+  /// The one that holds this byte, or null.
+  Ref<SharedAllocation> containing(const void* address) const;
+  /// False if no allocation starts there.
+  bool remove(const void* start);
+
+ private:
+  mutable Lock lock_;
+  std::map<uintptr_t, Ref<SharedAllocation>> byStart_;
+};
+
+}  // namespace poclstatic

@@ -1,0 +1,38 @@
+#include "runtime/system_files.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+
+namespace poclstatic {
+
+std::string readSystemFile(const std::string& path) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return {};
+  std::array<char, 2048> text{};
+  const ssize_t size = read(file, text.data(), text.size());
+  close(file);
+  return {text.data(), size > 0 ? static_cast<size_t>(size) : 0};
+}
+
+std::vector<std::string> readControlGroupFiles(const std::string& controller, const std::string& name) {
+  // Each line is NUMBER:CONTROLLERS:PATH.
+  const std::string groups = readSystemFile("/proc/self/cgroup");
+  const size_t field = groups.find(':' + controller + ':');
+  if (field == std::string::npos) return {};
+  const size_t start = field + controller.size() + 2;
+  std::string group = groups.substr(start, groups.find('\n', start) - start);
+  if (!group.ends_with('/')) group += '/';
+
+  std::vector<std::string> texts;
+  const std::string root = "/sys/fs/cgroup/" + controller;
+  for (size_t slash = group.find('/'); slash != std::string::npos; slash = group.find('/', slash + 1)) {
+    std::string path = root;
+    path.append(group, 0, slash + 1).append(name);
+    if (std::string text = readSystemFile(path); !text.empty()) texts.push_back(std::move(text));
+  }
+  return texts;
+}
+
+}  // namespace poclstatic
