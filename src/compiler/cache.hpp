@@ -12,6 +12,8 @@ namespace poclstatic::cache {
 
 inline constexpr uint64_t sizeLimit = uint64_t{1} << 30;
 
+bool isEnabled();
+
 /// Exactly what was stored, or nothing.
 std::optional<std::string> load(std::string_view key);
 void store(std::string_view key, std::string_view bytes);

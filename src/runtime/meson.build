@@ -5,6 +5,7 @@ sources += files(
   'host_memory.cpp',
   'memory.cpp',
   'object.cpp',
+  'printf.cpp',
   'process.cpp',
   'queue.cpp',
   'settings.cpp',

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "runtime/module.hpp"
 
@@ -19,6 +20,9 @@ struct PrintfHeader {
   uint64_t firstRefused = UINT64_MAX;  // where the first record that did not fit would have begun
   uint64_t capacity = 0;
 };
+
+/// The conversion letter of each specification in a format that takes an argument.
+std::string printfConversions(std::string_view format);
 
 /// The text of a run of records. It ignores the locale, and stops at a record that makes no sense.
 std::string formatPrintfRecords(std::span<const PrintfCall> calls, std::string_view records);

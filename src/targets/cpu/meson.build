@@ -1,1 +1,1 @@
-sources += files()
+sources += files('host_functions.cpp')
