@@ -24,6 +24,9 @@ subdir('include')
 subdir('src')
 subdir('dropin')
 
+if get_option('tests') or get_option('bench')
+  subdir('test/support')
+endif
 if get_option('tests')
   subdir('test')
 endif

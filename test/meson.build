@@ -1,4 +1,7 @@
-subdir('support')
+test_support = declare_dependency(
+  dependencies: [client, subproject('catch2').get_variable('catch2_with_main_dep')],
+  link_with: dropin,
+)
 
 # Each directory declares one Catch2 executable, test-NAME, and adds it here.
 suites = {}

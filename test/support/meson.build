@@ -1,11 +1,10 @@
-test_base = declare_dependency(
+client_headers = declare_dependency(
   compile_args: deprecated_apis,
-  dependencies: [opencl_headers, subproject('catch2').get_variable('catch2_with_main_dep'), dependency('threads')],
+  dependencies: [opencl_headers, dependency('threads')],
   include_directories: include_directories('..'),
 )
-
-test_support = declare_dependency(
-  dependencies: test_base,
+client = declare_dependency(
+  dependencies: client_headers,
   link_args: '-Wl,--allow-shlib-undefined',
-  link_with: [static_library('support', 'opencl.cpp', dependencies: test_base), dropin],
+  link_with: static_library('client', 'client.cpp', dependencies: client_headers),
 )

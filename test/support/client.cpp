@@ -1,4 +1,4 @@
-#include "support/opencl.hpp"
+#include "support/client.hpp"
 
 #include <stdexcept>
 
@@ -42,7 +42,9 @@ Program Fixture::build(const std::string& source, const std::string& options) co
 
 std::string Fixture::buildError(const std::string& source, const std::string& options) const {
   const Program result = program(source);
-  REQUIRE(clBuildProgram(result, 0, nullptr, options.c_str(), nullptr, nullptr) == CL_BUILD_PROGRAM_FAILURE);
+  if (clBuildProgram(result, 0, nullptr, options.c_str(), nullptr, nullptr) != CL_BUILD_PROGRAM_FAILURE) {
+    throw std::runtime_error("the build did not end in CL_BUILD_PROGRAM_FAILURE:\n" + buildLog(result));
+  }
   return buildLog(result);
 }
 
