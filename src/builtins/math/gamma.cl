@@ -1,0 +1,57 @@
+// The gamma functions, on SLEEF's.
+
+#include "builtins/library.h"
+
+__attribute__((const)) double __poclstatic_sleef_tgamma(double x);
+__attribute__((const)) double __poclstatic_sleef_lgamma(double x);
+__attribute__((const)) float __poclstatic_sleef_tgammaf(float x);
+__attribute__((const)) float __poclstatic_sleef_lgammaf(float x);
+
+#define SIGN_OF_GAMMA(Real)                                                 \
+  HELPER int signOfGamma(Real x) {                                          \
+    const Real below = __builtin_elementwise_floor(x);                      \
+    const bool isOdd = __builtin_elementwise_floor(below / 2) * 2 != below; \
+    return x <= 0 && x == below ? 0 : x < 0 && isOdd ? -1 : 1;              \
+  }
+
+SIGN_OF_GAMMA(float)
+SIGN_OF_GAMMA(double)
+
+OVERLOAD double tgamma(double x) {
+  // SLEEF loses the sign of a result that underflows, and far out returns NaN.
+  const double result = __poclstatic_sleef_tgamma(x);
+  return (x < -190 || result == 0) && signOfGamma(x) != 0 ? 0.0 * signOfGamma(x) : result;
+}
+
+static __attribute__((noinline, const)) float tinyGamma(float x) { return tgamma((double)x); }
+
+OVERLOAD float tgamma(float x) {
+  // Here SLEEF's pairs of floats underflow.
+  if (__builtin_expect(x < -30, 0)) return tinyGamma(x);
+  return __poclstatic_sleef_tgammaf(x);
+}
+
+OVERLOAD half tgamma(half x) { return tgamma((float)x); }
+
+// SLEEF overflows early, where the leading terms of Stirling's formula are exact enough.
+static __attribute__((noinline, const)) double hugeLogGamma(double x) { return x * (log(x) - 1); }
+
+OVERLOAD double lgamma(double x) {
+  return __builtin_expect(x > 0x1p1000, 0) ? hugeLogGamma(x) : __poclstatic_sleef_lgamma(x);
+}
+
+OVERLOAD float lgamma(float x) {
+  return __builtin_expect(x > 0x1p100f, 0) ? (float)hugeLogGamma(x) : __poclstatic_sleef_lgammaf(x);
+}
+
+OVERLOAD half lgamma(half x) { return lgamma((float)x); }
+
+#define LGAMMA_R(Value, Real)                             \
+  OVERLOAD Value lgamma_r(Value x, __private int* sign) { \
+    *sign = signOfGamma((Real)x);                         \
+    return lgamma(x);                                     \
+  }
+
+LGAMMA_R(half, float)
+LGAMMA_R(float, float)
+LGAMMA_R(double, double)

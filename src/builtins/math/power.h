@@ -1,0 +1,141 @@
+// Powers and roots. x^y is 2^(y * log2(x)), which magnifies the logarithm's error by up to the exponent
+// range.
+#pragma once
+
+#include "exponential.h"
+#include "logarithm.h"
+
+/// An unevaluated sum. If `high` is not finite, `low` means nothing.
+typedef struct {
+  Real high;
+  Real low;
+  Real estimate;
+} Logarithm;
+
+/// Adds a * b. `high` must be 0 or no smaller than that product.
+INLINE Logarithm plusProduct(Logarithm sum, Real a, Real b) {
+  const Real high = mulAdd(a, b, sum.high);
+  return (Logarithm){high, sum.low + mulAdd(a, b, sum.high - high), sum.estimate};
+}
+
+#define TWO_OVER_LN2 (2 * M_LOG2E)
+
+/// The series is (2 * atanh(s) - 2 * s) / (s^3 * log(2)), in s^2, for 1 + f within a factor of sqrt(2) of 1.
+INLINE Logarithm quickLogarithm2(Real x) {
+  const Split parts = split(x, M_SQRT1_2);
+  const Real s = parts.fraction / (2 + parts.fraction);
+  const Real sum = mulAdd(s, mulAdd(s * s, POLYNOMIAL(s * s, powerSeries), TWO_OVER_LN2), parts.exponent);
+  return (Logarithm){sum, -0.0f, sum};
+}
+
+/// The same with the leading terms in twice the precision: one term for float, two for double.
+INLINE Logarithm extendedLogarithm2(Real x) {
+  if (ROUGH) return quickLogarithm2(x);
+  const Split parts = split(x, M_SQRT1_2);
+  const Real f = parts.fraction;
+  const Real inverse = 1 / (2 + f);
+  const Real s = f * inverse;
+  const Real sTail = mulAdd(-s, f, mulAdd(-2, s, f)) * inverse;
+  const Real square = s * s;
+  const Real factorTail = TAIL(TWO_OVER_LN2, 0x1.777d0ffda0d24p-55);
+
+  Logarithm sum = plusProduct((Logarithm){parts.exponent, -0.0f, 0}, s, TWO_OVER_LN2);
+  sum.estimate = sum.high;
+  sum.low = mulAdd(sTail, mulAdd(square, TWO_OVER_LN2, TWO_OVER_LN2), sum.low);
+  if (!IS_DOUBLE) {
+    sum.low = mulAdd(s, mulAdd(square, POLYNOMIAL(square, powerSeries), factorTail), sum.low);
+    return sum;
+  }
+  const Real cube = s * square;
+  const Real cubeTail = mulAdd(s, mulAdd(s, s, -square), mulAdd(s, square, -cube));
+  sum.low = mulAdd(s, factorTail, mulAdd(cubeTail, powerSeries[0], sum.low));
+  sum = plusProduct(sum, cube, powerSeries[0]);
+  sum.low = mulAdd(cube * square, horner(square, powerSeries + 1, COUNT(powerSeries) - 1), sum.low);
+  return sum;
+}
+
+/// The logarithm times 1 + error, which corrects for an exponent that had to be rounded.
+INLINE Logarithm stretched(Logarithm logarithm, Real error) {
+  logarithm.low = mulAdd(logarithm.high, error, logarithm.low);
+  return logarithm;
+}
+
+/// 2^(y * logarithm), and NaN if that product is 0 times infinity.
+INLINE Real raise(Logarithm logarithm, Real y) {
+  const Real shifted = mulAdd(y, logarithm.high + logarithm.low, SHIFTER);
+  Real rest = mulAdd(y, logarithm.high, SHIFTER - shifted);
+  // A quick logarithm has no low part.
+  if (!__builtin_constant_p(logarithm.low)) rest = mulAdd(y, logarithm.low, rest);
+  return scaledByEstimate(POLYNOMIAL(rest, exp2Series), shifted, y * logarithm.estimate);
+}
+
+/// pow, given |x|^y as `raise` computes it.
+INLINE Real signedPower(Real result, Real x, Real y) {
+  if (RARELY(signOf(x) || result != result)) {
+    const Real a = magnitude(x);
+    const bool isInteger = truncated(y) == y;
+    const bool isOdd = isInteger && truncated(0.5f * y) != 0.5f * y;
+    result = y == 0 || x == 1 || (a == 1 && isInteger) ? 1 : result;
+    result = isOdd ? withSignOf(result, x) : result;
+    result = x < 0 && a < INF && !isInteger ? NAN : result;
+  }
+  return result;
+}
+
+INLINE Real negatedIfOdd(Real result, Real x, int n) {
+  return flipped(result, bitsOf(x) & (Bits)n << SIGN_POSITION);
+}
+
+/// pown, given |x|^n.
+INLINE Real integerPower(Real result, Real x, int n) { return n == 0 ? 1 : negatedIfOdd(result, x, n); }
+
+/// rootn, given |x|^(1/n).
+INLINE Real integerRoot(Real result, Real x, int n) {
+  return n == 0 || (x < 0 && n % 2 == 0) ? NAN : negatedIfOdd(result, x, n);
+}
+
+OVERLOAD Value powr(Value x, Value y) { return raise(extendedLogarithm2(x), y); }
+
+OVERLOAD Value pow(Value x, Value y) {
+  // Squares are common, and a constant exponent removes the test.
+  if (RARELY((Real)y == 2)) return (Real)x * x;
+  return signedPower(raise(extendedLogarithm2(magnitude(x)), y), x, y);
+}
+
+OVERLOAD Value pown(Value x, int n) {
+  if (RARELY(n == 2)) return (Real)x * x;
+  Logarithm logarithm = extendedLogarithm2(magnitude(x));
+  const Real y = n;
+  if (!IS_DOUBLE && !ROUGH) logarithm = stretched(logarithm, ((Real)(n & ~0xff) - y + (n & 0xff)) / y);
+  return integerPower(raise(logarithm, y), x, n);
+}
+
+OVERLOAD Value rootn(Value x, int n) {
+  const Real y = 1 / (Real)n;
+  return integerRoot(raise(stretched(extendedLogarithm2(magnitude(x)), mulAdd(-y, n, 1)), y), x, n);
+}
+
+OVERLOAD Value rsqrt(Value x) { return 1 / squareRoot(x); }
+
+OVERLOAD Value cbrt(Value x) {
+  Real a = magnitude(x);
+  Real scale = 1;
+  if (RARELY(!isWithin(a, MIN_NORMAL, INF))) {
+    const bool isSubnormal = a > 0 && a < MIN_NORMAL;
+    scale = isSubnormal ? 0x1p-18f : a;
+    a = isSubnormal ? a * 0x1p54f : 1;
+  }
+  // A bit pattern is nearly a logarithm, so its upper half gives a^(-1/3) within 3.5%.
+  const int shift = 8 * (sizeof(Real) - sizeof(int));
+  const float pattern = (int)(bitsOf(a) >> shift);
+  const float origin = (4.0 / 3 * BIAS - 0.0662) * (1 << (FRACTION_BITS - shift));
+  Real y = realOf((Bits)(int)__builtin_fmaf(pattern, -1.0f / 3, origin) << shift);
+  // With e = 1 - a * y^3, the binomial series refine y by (1 - e)^(-1/3) and the root by (1 - e)^(-2/3).
+  Real e = mulAdd(-a * y, y * y, 1);
+  y = mulAdd(y * e, mulAdd(e, mulAdd(e, 14.0 / 81, 2.0 / 9), 1.0 / 3), y);
+  const Real root = a * y * y;
+  if (ROUGH) return withSignOf(root * scale, x);
+  e = mulAdd(-root, y, 1);
+  const Real series = IS_DOUBLE ? mulAdd(e, mulAdd(e, 40.0 / 81, 5.0 / 9), 2.0 / 3) : (Real)(2.0 / 3);
+  return withSignOf(mulAdd(root * e, series, root) * scale, x);
+}
