@@ -9,6 +9,9 @@
 #define OVERLOAD __attribute__((overloadable))
 #define HELPER static inline __attribute__((overloadable, always_inline))
 
+// Keeps a branch around what few work-items need.
+#define RARELY(condition) __builtin_expect(condition, 0)
+
 // The cheaper variant of a function, for programs that allow unsafe math optimisations.
 #define RELAXED(name) __relaxed_##name
 

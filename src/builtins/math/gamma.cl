@@ -17,31 +17,30 @@ __attribute__((const)) float __poclstatic_sleef_lgammaf(float x);
 SIGN_OF_GAMMA(float)
 SIGN_OF_GAMMA(double)
 
-OVERLOAD double tgamma(double x) {
-  // SLEEF loses the sign of a result that underflows, and far out returns NaN.
-  const double result = __poclstatic_sleef_tgamma(x);
-  return (x < -190 || result == 0) && signOfGamma(x) != 0 ? 0.0 * signOfGamma(x) : result;
+/// SLEEF's pairs of numbers underflow before the result does, so this recurs from where they are sound.
+static __attribute__((noinline, const)) double tinyGamma(double x) {
+  if (signOfGamma(x) == 0) return NAN;
+  if (x < -190) return 0.0 * signOfGamma(x);
+  double product = 1;
+  for (; x < -165; ++x) product *= x;
+  return __poclstatic_sleef_tgamma(x) / product;
 }
 
-static __attribute__((noinline, const)) float tinyGamma(float x) { return tgamma((double)x); }
-
+OVERLOAD double tgamma(double x) { return RARELY(x < -165) ? tinyGamma(x) : __poclstatic_sleef_tgamma(x); }
 OVERLOAD float tgamma(float x) {
-  // Here SLEEF's pairs of floats underflow.
-  if (__builtin_expect(x < -30, 0)) return tinyGamma(x);
-  return __poclstatic_sleef_tgammaf(x);
+  return RARELY(x < -30) ? (float)tinyGamma(x) : __poclstatic_sleef_tgammaf(x);
 }
-
 OVERLOAD half tgamma(half x) { return tgamma((float)x); }
 
 // SLEEF overflows early, where the leading terms of Stirling's formula are exact enough.
 static __attribute__((noinline, const)) double hugeLogGamma(double x) { return x * (log(x) - 1); }
 
 OVERLOAD double lgamma(double x) {
-  return __builtin_expect(x > 0x1p1000, 0) ? hugeLogGamma(x) : __poclstatic_sleef_lgamma(x);
+  return RARELY(x > 0x1p1000) ? hugeLogGamma(x) : __poclstatic_sleef_lgamma(x);
 }
 
 OVERLOAD float lgamma(float x) {
-  return __builtin_expect(x > 0x1p100f, 0) ? (float)hugeLogGamma(x) : __poclstatic_sleef_lgammaf(x);
+  return RARELY(x > 0x1p100f) ? (float)hugeLogGamma(x) : __poclstatic_sleef_lgammaf(x);
 }
 
 OVERLOAD half lgamma(half x) { return lgamma((float)x); }

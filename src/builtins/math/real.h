@@ -27,7 +27,6 @@ typedef REAL Real;
 #define VECTOR_NAME(type, width) type##width
 #define VECTOR(type, width) VECTOR_NAME(type, width)
 #define INLINE static inline __attribute__((always_inline))
-#define RARELY(condition) __builtin_expect(condition, 0)
 
 #define SIGN_POSITION (8 * sizeof(Real) - 1)
 #define SIGN_MASK ((Bits)1 << SIGN_POSITION)
