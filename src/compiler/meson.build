@@ -39,3 +39,4 @@ sources += files(
   'undefined_behaviour.cpp',
 )
 subdir('builtins')
+subdir('spirv')
