@@ -30,3 +30,6 @@ endif
 if get_option('tests')
   subdir('test')
 endif
+if get_option('bench')
+  subdir('bench')
+endif

@@ -1,0 +1,44 @@
+bench_options = {'dependencies': client, 'override_options': ['optimization=2']}
+
+# The ceilings are those of the machine that builds the benchmark.
+ceilings = static_library(
+  'ceilings',
+  'ceilings.cpp',
+  cpp_args: cpp.get_supported_arguments('-march=native', '-ffp-contract=fast'),
+  kwargs: bench_options,
+)
+
+bench_objects = static_library(
+  'bench',
+  'job.cpp',
+  'main.cpp',
+  'options.cpp',
+  'process.cpp',
+  'report.cpp',
+  'results.cpp',
+  'rows.cpp',
+  'worker.cpp',
+  'rows/atomics.cpp',
+  'rows/barriers.cpp',
+  'rows/common.cpp',
+  'rows/dense.cpp',
+  'rows/divergent.cpp',
+  'rows/integer.cpp',
+  'rows/irregular.cpp',
+  'rows/private_arrays.cpp',
+  'rows/stencils.cpp',
+  'rows/streaming.cpp',
+  'rows/transcendental.cpp',
+  'rows/vector_types.cpp',
+  kwargs: bench_options,
+)
+
+bench_link = {
+  'dependencies': client,
+  'link_whole': [bench_objects, ceilings],
+  # Intel's runtime does not load into a process that has the system's libstdc++.
+  'link_args': ['-static-libstdc++', '-static-libgcc'],
+  'cpp_args': '-DKERNEL_DIRECTORY="@0@"'.format(meson.current_source_dir() / 'kernels'),
+  'sources': 'files.cpp',
+}
+bench = executable('bench', link_with: dropin, kwargs: bench_link)

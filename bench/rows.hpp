@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "options.hpp"
+
+namespace bench {
+
+class Job;
+
+enum class Unit : uint8_t { Seconds, Bytes };
+
+struct Row {
+  std::string group;
+  std::string name;
+  std::function<void(Job&)> prepare;
+  Unit unit = Unit::Seconds;
+};
+
+using Rows = std::vector<Row>;
+
+/// The rows of the chosen suite that pass the filters.
+Rows selectRows(const Options& options);
+
+/// The rows whose kernels are in bench/kernels.
+Rows kernelRows();
+
+Rows streamingRows();
+Rows denseRows();
+Rows stencilRows();
+Rows barrierRows();
+Rows transcendentalRows();
+Rows divergentRows();
+Rows irregularRows();
+Rows atomicRows();
+Rows integerRows();
+Rows privateArrayRows();
+Rows vectorTypeRows();
+
+}  // namespace bench
