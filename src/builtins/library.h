@@ -18,3 +18,7 @@
 HELPER uint groupSize(void) {
   return __poclstatic_local_size_0() * __poclstatic_local_size_1() * __poclstatic_local_size_2();
 }
+
+HELPER bool isFirstOfGroup(void) {
+  return __poclstatic_local_id_0() == 0 && __poclstatic_local_id_1() == 0 && __poclstatic_local_id_2() == 0;
+}

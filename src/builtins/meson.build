@@ -1,5 +1,12 @@
 # OpenCL C files of the library. docs/builtins.md says how to add one.
-builtin_sources = files('work_items.cl')
+builtin_sources = files(
+  'async_copies.cl',
+  'integer.cl',
+  'sub_group_blocks.cl',
+  'sub_groups.cl',
+  'work_groups.cl',
+  'work_items.cl',
+)
 # Bitcode that a directory compiles itself, with builtin_command and arguments of its own.
 builtin_bitcode = []
 bitcode_command = [

@@ -13,6 +13,11 @@ llvm::Value* Site::call(llvm::StringRef name, llvm::Type* result, llvm::ArrayRef
   return call;
 }
 
+llvm::Value* Site::bitsOf(llvm::Value* value) {
+  llvm::Type* type = value->getType();
+  return CreateBitCast(value, type->getWithNewType(getIntNTy(type->getScalarSizeInBits())));
+}
+
 llvm::Type* typeOf(llvm::LLVMContext& context, const Parameter& parameter) {
   llvm::Type* element = llvm::Type::getIntNTy(context, parameter.bits);
   if (parameter.kind == Kind::Float) {
@@ -23,6 +28,11 @@ llvm::Type* typeOf(llvm::LLVMContext& context, const Parameter& parameter) {
   return parameter.width == 1 ? element : llvm::FixedVectorType::get(element, parameter.width);
 }
 
-Expansion findExpansion(const Signature&) { return {}; }
+Expansion findExpansion(const Signature& signature) {
+  for (const auto find : {findConversion, findTransfer, findRelational, findAtomic}) {
+    if (Expansion expansion = find(signature)) return expansion;
+  }
+  return {};
+}
 
 }  // namespace poclstatic::builtins

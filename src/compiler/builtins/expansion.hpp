@@ -20,6 +20,10 @@ class Site : public llvm::IRBuilder<> {
   /// Calls a function of the library or a primitive.
   llvm::Value* call(llvm::StringRef name, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments);
 
+  /// The same bits, as integers of the elements' size.
+  llvm::Value* bitsOf(llvm::Value* value);
+  llvm::Value* magnitude(llvm::Value* value) { return CreateUnaryIntrinsic(llvm::Intrinsic::fabs, value); }
+
  private:
   llvm::CallInst& call_;
 };
@@ -27,11 +31,16 @@ class Site : public llvm::IRBuilder<> {
 /// The type of a number, or of what a pointer points to.
 llvm::Type* typeOf(llvm::LLVMContext& context, const Parameter& parameter);
 
-/// Writes a built-in at a site and returns its result, if it has one. Families that are one rule over
-/// thousands of names are written this way, and each function below recognises one: it returns an empty
-/// Expansion for any other signature.
+/// Writes a built-in at a site and returns its result, if it has one.
 using Expansion = std::function<llvm::Value*(Site&)>;
 
+/// Families that are one rule over thousands of names are expansions. Each of these gives an empty one
+/// for a signature outside its family.
+Expansion findConversion(const Signature& signature);
+Expansion findTransfer(const Signature& signature);
+Expansion findRelational(const Signature& signature);
+Expansion findAtomic(const Signature& signature);
+/// Any of them.
 Expansion findExpansion(const Signature& signature);
 
 }  // namespace poclstatic::builtins

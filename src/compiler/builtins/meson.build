@@ -16,9 +16,13 @@ sources += custom_target(
 )
 
 sources += files(
+  'atomics.cpp',
+  'conversions.cpp',
   'elementwise.cpp',
   'expansion.cpp',
   'library.cpp',
   'link.cpp',
+  'relationals.cpp',
   'signature.cpp',
+  'transfers.cpp',
 )
