@@ -92,10 +92,7 @@ class Translation final : public clang::ASTFrontendAction {
     preprocessor.addPPCallbacks(std::make_unique<ClockWatcher>(report_));
     enforceSourceLimits(preprocessor);
     clang.createSema(clang::TU_Complete, nullptr);
-    for (const std::string& name : support_.extensions) {
-      clang.getSema().getOpenCLOptions().support(name);
-      clang.getSema().getOpenCLOptions().acceptsPragma(name);
-    }
+    announceExtensions(clang.getSema().getOpenCLOptions());
     files_.startReading();
     ASTFrontendAction::ExecuteAction();
 
@@ -105,6 +102,16 @@ class Translation final : public clang::ASTFrontendAction {
     for (llvm::GlobalObject& object : generator_->GetModule()->global_objects()) recordLocation(object);
     for (llvm::GlobalVariable& variable : generator_->GetModule()->globals()) defineIfSampler(variable);
     module = generator_->ReleaseModule();
+  }
+
+  /// Clang warns about enabling an extension that it does not know.
+  void announceExtensions(clang::OpenCLOptions& known) const {
+    for (const std::string& name : support_.extensions) {
+      known.support(name);
+      known.acceptsPragma(name);
+    }
+    // Before OpenCL C 3.0 this is the only way to ask for sub-groups. It defines no macro.
+    if (llvm::is_contained(support_.features, "__opencl_c_subgroups")) known.support("cl_khr_subgroups");
   }
 
   llvm::Triple& triple() { return const_cast<llvm::Triple&>(getCompilerInstance().getTarget().getTriple()); }
@@ -191,12 +198,23 @@ std::shared_ptr<clang::CompilerInvocation> makeInvocation(const Options& options
   return invocation;
 }
 
+/// An exception leaves Clang's objects in no state to be destroyed.
+bool runsWithinMemory(clang::CompilerInstance& clang, Translation& translation) {
+  try {
+    clang.ExecuteAction(translation);
+    return true;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<llvm::Module> translateSource(const BuildInput& input, const Options& options,
                                               const LanguageSupport& support, llvm::LLVMContext& context,
                                               Report& report) {
-  const auto source = llvm::MemoryBuffer::getMemBufferCopy(input.bytes, "program.cl");
+  // On a last line that has no end, Clang finds each column by searching from the start.
+  const auto source = llvm::MemoryBuffer::getMemBufferCopy(std::string(input.bytes) + '\n', "program.cl");
   const auto files = llvm::makeIntrusiveRefCnt<SourceFileSystem>(input.headers);
   Prelude prelude;
   prelude.noteText(input.bytes);
@@ -211,7 +229,7 @@ std::unique_ptr<llvm::Module> translateSource(const BuildInput& input, const Opt
     clang.setVerboseOutputStream(log);
     clang.createDiagnostics(new clang::TextDiagnosticPrinter(log, clang.getDiagnosticOpts()));
     Translation translation(options, support, prelude, *files, context, report);
-    clang.ExecuteAction(translation);
+    if (!runsWithinMemory(clang, translation)) llvm::report_bad_alloc_error("the compiler ran out of memory");
     report.files = files->includedFiles();
     if (!translation.lackedDeclarations) return std::move(translation.module);
   }

@@ -7,7 +7,7 @@
 namespace poclstatic {
 
 /// The limit on a program's source, on each file that it includes, and on a SPIR-V module.
-inline constexpr uint64_t maxSourceSize = uint64_t{256} << 20;
+inline constexpr uint64_t maxSourceSize = uint64_t{64} << 20;
 
 /// What is at a path on the disk.
 struct DiskEntry {
