@@ -11,4 +11,5 @@
 #include "logarithm.h"
 #include "power.h"
 #include "remainder.h"
+#include "root.h"
 #include "trigonometric.h"

@@ -1,7 +1,7 @@
 // The geometric functions, and hypot. A point has room for four components, of which `count` are in use.
 #pragma once
 
-#include "real.h"
+#include "root.h"
 
 typedef VECTOR(REAL, 4) Point;
 typedef VECTOR(VALUE, 2) Value2;
@@ -58,7 +58,7 @@ INLINE Point directionOf(Point p, int count) {
     squares = dotProduct(p, p, count);
     squares = squares == 0 ? 1 : squares;
   }
-  return p * (1 / squareRoot(squares));
+  return p * normalReciprocalRoot(squares);
 }
 
 #define GEOMETRIC(Vector, count, components)                                                       \

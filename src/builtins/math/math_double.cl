@@ -116,6 +116,8 @@ static constant double erfcDenominator[] = {1,
                                             0x1.41a29a1fb6dd9p-6,
                                             0x1.135e5219952b7p-9,
                                             0x1.ceeef6efd0574p-14};
+static constant double rsqrtSeries[] = {0x1.3cd3631d7c0cap-3, -0x1.8a0dc09d6b771p-1, 0x1.858a9c10c74fp-1,
+                                        -0x1.636335f3e2367p-1};
 #define ERF_LIMIT 6
 
 #include "functions.h"

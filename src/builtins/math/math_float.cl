@@ -33,6 +33,8 @@ static constant float erfDenominator[] = {
     1, 0x1.02c3dcp-1f, 0x1.d984fap-4f, 0x1.f41228p-7f, 0x1.389a02p-10f, 0x1.39fd66p-15f};
 static constant float erfcNumerator[] = {1, 0x1.ee6f84p-1f, 0x1.bbf5aep-2f, 0x1.5084d2p-4f, 0x1.becfaep-20f};
 static constant float erfcDenominator[] = {1, 0x1.0c0a5cp+1f, 0x1.cbebcep+0f, 0x1.88b0d8p-1f, 0x1.2a70d8p-3f};
+static constant float rsqrtSeries[] = {0x1.3cd3a2p-3f, -0x1.8a2282p-1f, 0x1.89dacep-1f, -0x1.ace894p-1f,
+                                       0x1.87ceep-1f};
 #define ERF_LIMIT 4
 
 #include "functions.h"

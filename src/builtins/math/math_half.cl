@@ -26,6 +26,7 @@ static constant float erfNumerator[] = {0x1.20d70ep+0f, 0x1.b46d4ap-3f, 0x1.66db
 static constant float erfDenominator[] = {1, 0x1.0aa5fep-1f, 0x1.8b7896p-4f};
 static constant float erfcNumerator[] = {1, 0x1.6c76p-1f, 0x1.aa4288p-3f};
 static constant float erfcDenominator[] = {1, 0x1.d72744p+0f, 0x1.485652p+0f, 0x1.781efep-2f};
+static constant float rsqrtSeries[] = {0x1.3cc9fcp-3f, -0x1.884b42p-1f, 0x1.538916p-1f};
 #define ERF_LIMIT 3
 
 #include "functions.h"
@@ -54,4 +55,4 @@ OVERLOAD float half_tan(float x) { return tangent(magnitude(x) < HUGE_ANGLE ? x 
 OVERLOAD float half_divide(float x, float y) { return x / y; }
 OVERLOAD float half_recip(float x) { return 1 / x; }
 OVERLOAD float half_sqrt(float x) { return squareRoot(x); }
-OVERLOAD float half_rsqrt(float x) { return 1 / squareRoot(x); }
+OVERLOAD float half_rsqrt(float x) { return reciprocalRoot(x); }

@@ -1,4 +1,4 @@
-// Powers and roots. x^y is 2^(y * log2(x)), which magnifies the logarithm's error by up to the exponent
+// Powers. x^y is 2^(y * log2(x)), which magnifies the logarithm's error by up to the exponent
 // range.
 #pragma once
 
@@ -86,8 +86,15 @@ INLINE Real negatedIfOdd(Real result, Real x, int n) {
   return flipped(result, bitsOf(x) & (Bits)n << SIGN_POSITION);
 }
 
-/// pown, given |x|^n.
-INLINE Real integerPower(Real result, Real x, int n) { return n == 0 ? 1 : negatedIfOdd(result, x, n); }
+/// Whether multiplying out x^n stays within 16 ulps.
+INLINE bool isSmall(int n) { return n > -8 && n < 8; }
+
+INLINE Real smallPower(Real x, int n) {
+  const Real base = choose(n < 0, 1 / x, x);
+  const Real square = base * base;
+  const int count = n < 0 ? -n : n;
+  return choose(count & 1, base, 1) * choose(count & 2, square, 1) * choose(count & 4, square * square, 1);
+}
 
 /// rootn, given |x|^(1/n).
 INLINE Real integerRoot(Real result, Real x, int n) {
@@ -103,39 +110,14 @@ OVERLOAD Value pow(Value x, Value y) {
 }
 
 OVERLOAD Value pown(Value x, int n) {
-  if (RARELY(n == 2)) return (Real)x * x;
+  if (isSmall(n)) return smallPower(x, n);
   Logarithm logarithm = extendedLogarithm2(magnitude(x));
   const Real y = n;
   if (!IS_DOUBLE && !ROUGH) logarithm = stretched(logarithm, ((Real)(n & ~0xff) - y + (n & 0xff)) / y);
-  return integerPower(raise(logarithm, y), x, n);
+  return negatedIfOdd(raise(logarithm, y), x, n);
 }
 
 OVERLOAD Value rootn(Value x, int n) {
   const Real y = 1 / (Real)n;
   return integerRoot(raise(stretched(extendedLogarithm2(magnitude(x)), mulAdd(-y, n, 1)), y), x, n);
-}
-
-OVERLOAD Value rsqrt(Value x) { return 1 / squareRoot(x); }
-
-OVERLOAD Value cbrt(Value x) {
-  Real a = magnitude(x);
-  Real scale = 1;
-  if (RARELY(!isWithin(a, MIN_NORMAL, INF))) {
-    const bool isSubnormal = a > 0 && a < MIN_NORMAL;
-    scale = isSubnormal ? 0x1p-18f : a;
-    a = isSubnormal ? a * 0x1p54f : 1;
-  }
-  // A bit pattern is nearly a logarithm, so its upper half gives a^(-1/3) within 3.5%.
-  const int shift = 8 * (sizeof(Real) - sizeof(int));
-  const float pattern = (int)(bitsOf(a) >> shift);
-  const float origin = (4.0 / 3 * BIAS - 0.0662) * (1 << (FRACTION_BITS - shift));
-  Real y = realOf((Bits)(int)__builtin_fmaf(pattern, -1.0f / 3, origin) << shift);
-  // With e = 1 - a * y^3, the binomial series refine y by (1 - e)^(-1/3) and the root by (1 - e)^(-2/3).
-  Real e = mulAdd(-a * y, y * y, 1);
-  y = mulAdd(y * e, mulAdd(e, mulAdd(e, 14.0 / 81, 2.0 / 9), 1.0 / 3), y);
-  const Real root = a * y * y;
-  if (ROUGH) return withSignOf(root * scale, x);
-  e = mulAdd(-root, y, 1);
-  const Real series = IS_DOUBLE ? mulAdd(e, mulAdd(e, 40.0 / 81, 5.0 / 9), 2.0 / 3) : (Real)(2.0 / 3);
-  return withSignOf(mulAdd(root * e, series, root) * scale, x);
 }

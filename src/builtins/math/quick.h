@@ -4,6 +4,7 @@
 
 #include "geometric.h"
 #include "power.h"
+#include "root.h"
 #include "trigonometric.h"
 
 /// 2^(x * factor). Results below 2^-126.5 are 0, and those above 2^127.5 infinite.
@@ -35,7 +36,7 @@ OVERLOAD float native_tan(float x) { return reducedTangent(reduceSmallAngleToQua
 OVERLOAD float native_divide(float x, float y) { return x / y; }
 OVERLOAD float native_recip(float x) { return 1 / x; }
 OVERLOAD float native_sqrt(float x) { return squareRoot(x); }
-OVERLOAD float native_rsqrt(float x) { return 1 / squareRoot(x); }
+OVERLOAD float native_rsqrt(float x) { return reciprocalRoot(x); }
 
 OVERLOAD float RELAXED(sin)(float x) { return native_sin(x); }
 OVERLOAD float RELAXED(cos)(float x) { return native_cos(x); }
@@ -51,8 +52,8 @@ OVERLOAD float RELAXED(pow)(float x, float y) {
 }
 
 OVERLOAD float RELAXED(pown)(float x, int n) {
-  if (RARELY(n == 2)) return x * x;
-  return integerPower(raise(quickLogarithm2(magnitude(x)), n), x, n);
+  if (isSmall(n)) return smallPower(x, n);
+  return negatedIfOdd(raise(quickLogarithm2(magnitude(x)), n), x, n);
 }
 
 OVERLOAD float RELAXED(rootn)(float x, int n) {
@@ -63,7 +64,7 @@ OVERLOAD float RELAXED(rootn)(float x, int n) {
   OVERLOAD float fast_length(float##width p) { return native_sqrt(dot(p, p)); }               \
   OVERLOAD float fast_distance(float##width p, float##width q) { return fast_length(p - q); } \
   OVERLOAD float##width fast_normalize(float##width p) {                                      \
-    return p * choose(dot(p, p) == 0, 1, native_rsqrt(dot(p, p)));                            \
+    return p * choose(dot(p, p) < MIN_NORMAL, 1, normalReciprocalRoot(dot(p, p)));            \
   }
 
 FAST_GEOMETRIC()
