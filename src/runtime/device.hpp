@@ -23,7 +23,7 @@ class DeviceProperties {
  public:
   template <class T>
   void set(cl_device_info name, const std::type_identity_t<T>& value) {
-    setList<T>(name, {value});
+    answers_[name].assign(reinterpret_cast<const char*>(&value), sizeof(T[1]));
   }
   template <class T>
   void setList(cl_device_info name, const std::vector<T>& values) {
@@ -52,7 +52,6 @@ struct DeviceLimits {
   size_t maxAllocation = 0;
   size_t baseAlignment = 0;
   size_t localMemory = 0;
-  size_t maxGroupSize = 0;
 };
 
 /// The shape of a launch. Axes past `dimensions` have offset 0 and sizes 1.
@@ -129,8 +128,7 @@ class Device : public Object {
       : properties_(std::move(properties)),
         limits_{.maxAllocation = property<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
                 .baseAlignment = property<cl_uint>(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
-                .localMemory = property<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE),
-                .maxGroupSize = property<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE)},
+                .localMemory = property<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE)},
         language_(std::move(language)),
         parent_(parent) {}
 

@@ -97,9 +97,16 @@ class Command final : public Event, public Recycled<Command> {
   Operation& operation() const { return *operation_; }
   bool profiled() const { return profiled_; }
   uint64_t time(Moment moment) const { return times_[moment]; }
-  /// Whether this command is `other`, or one that `other` must wait for in their queue.
-  bool leadsTo(const Command& other) const {
-    return this == &other || (queue_ == other.queue_ && other.followsAll_ && position_ < other.position_);
+  /// Names a command without holding it.
+  struct Ticket {
+    const Queue* queue = nullptr;
+    uint64_t position = 0;
+  };
+  Ticket ticket() const { return {queue_.get(), position_}; }
+  /// Whether that is this command, or one that the queue's order makes it wait for.
+  bool needs(Ticket other) const {
+    return other.queue == queue_.get() &&
+           (followsAll_ ? other.position <= position_ : other.position == position_);
   }
 
   void start() noexcept;

@@ -13,3 +13,10 @@ sources += files(
   'sync.cpp',
   'system_files.cpp',
 )
+sources += files(
+  'arguments.cpp',
+  'command_buffer.cpp',
+  'kernel.cpp',
+  'platform.cpp',
+  'program.cpp',
+)

@@ -45,8 +45,8 @@ struct Copy {
 struct Fill {
   static constexpr size_t maxPatternSize = 128;
   Place target;
-  Size3 extent;  // a row is a whole number of patterns
-  size_t patternSize;
+  Size3 extent;        // a row is a whole number of patterns
+  size_t patternSize;  // a power of two
   std::array<std::byte, maxPatternSize> pattern;
 
   static Fill with(Place target, const Size3& extent, const void* pattern, size_t patternSize) {
@@ -57,6 +57,8 @@ struct Fill {
 };
 
 struct KernelLaunch {
+  KernelLaunch() noexcept {}  // NOLINT(modernize-use-equals-default): that would zero the inline storage
+
   Ref<DeviceProgram> program;
   size_t kernelIndex = 0;
   NdRange range;

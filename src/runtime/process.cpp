@@ -4,6 +4,7 @@
 #include <link.h>
 #include <pthread.h>
 
+#include <cfenv>
 #include <csignal>
 
 #include "runtime/error.hpp"
@@ -21,6 +22,7 @@ struct ThreadStart {
 void* runThread(void* argument) {
   const std::unique_ptr<ThreadStart> start(static_cast<ThreadStart*>(argument));
   pthread_setname_np(pthread_self(), start->name);
+  std::fesetenv(FE_DFL_ENV);
   start->body();
   return nullptr;
 }

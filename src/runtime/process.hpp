@@ -16,7 +16,8 @@ void settleInProcess();
 /// Differs between a process and its children.
 uint32_t processGeneration();
 
-/// Starts a detached thread that takes none of the host's signals. Throws CL_OUT_OF_RESOURCES.
+/// Starts a detached thread that has neither the host's signals nor its floating-point mode.
+/// Throws CL_OUT_OF_RESOURCES.
 void startThread(const char* name, size_t stackSize, std::function<void()> body);
 
 /// A lazily made `T` for a `constinit` global. It is never destroyed, so it serves before and after
@@ -31,6 +32,12 @@ class PerProcess {
     auto fresh = std::make_unique<Instance>(current, arguments...);
     if (instance_.compare_exchange_strong(current, fresh.get())) return fresh.release()->value;
     return current->value;
+  }
+
+  /// For an owner that does end, once nothing else can call `get`.
+  void reset() {
+    Instance* current = instance_.exchange(nullptr);
+    if (current != nullptr && current->generation == processGeneration()) delete current;
   }
 
  private:

@@ -13,7 +13,8 @@ namespace poclstatic {
 namespace {
 
 enum Name : uint8_t { Threads, Cache, CacheDirectory, Log };
-constexpr std::array<std::string_view, 4> names{"THREADS", "CACHE", "CACHE_DIR", "LOG"};
+constexpr std::array<std::string_view, 4> names{"POCLSTATIC_THREADS", "POCLSTATIC_CACHE",
+                                                "POCLSTATIC_CACHE_DIR", "POCLSTATIC_LOG"};
 constexpr unsigned maxThreads = 1024;
 
 /// Old values are kept, so readers need no lock, and a forked child inherits the list whole.
@@ -31,7 +32,7 @@ std::string environment(const std::string& variable) {
 std::string text(Name name) {
   const Override* chosen = overrides[name].load();
   if (chosen != nullptr && chosen->value) return *chosen->value;
-  return environment("POCLSTATIC_" + std::string(names[name]));
+  return environment(std::string(names[name]));
 }
 
 std::optional<unsigned> number(const std::string& text) {

@@ -16,7 +16,7 @@ struct Settings {
 /// As they stand now. Thread-safe.
 Settings settings();
 
-/// `name` is the variable's, without the prefix. No value gives the environment its say again.
+/// `name` is the variable's. No value gives the environment its say again.
 /// Throws CL_INVALID_VALUE for an unknown name or a malformed value.
 void overrideSetting(const std::string& name, const std::optional<std::string>& value);
 

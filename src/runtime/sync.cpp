@@ -18,8 +18,13 @@ void sleepOn(const std::atomic<int32_t>& word, int32_t value) {
   syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, nullptr, nullptr, 0);
 }
 
-void wakeSleepers(const std::atomic<int32_t>& word, int count) {
-  syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, count, nullptr, nullptr, 0);
+void napOn(const std::atomic<int32_t>& word, int32_t value, long nanoseconds) {
+  const timespec timeout{0, nanoseconds};
+  syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, &timeout, nullptr, 0);
+}
+
+int wakeSleepers(const std::atomic<int32_t>& word, int count) {
+  return static_cast<int>(syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, count, nullptr, nullptr, 0));
 }
 
 void Lock::contend() {

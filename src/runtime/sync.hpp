@@ -16,7 +16,9 @@ uint64_t nowNanoseconds();
 
 /// Sleeps while `word` holds `value`. May return for no reason.
 void sleepOn(const std::atomic<int32_t>& word, int32_t value);
-void wakeSleepers(const std::atomic<int32_t>& word, int count = INT32_MAX);
+void napOn(const std::atomic<int32_t>& word, int32_t value, long nanoseconds);
+/// Returns how many it woke.
+int wakeSleepers(const std::atomic<int32_t>& word, int count = INT32_MAX);
 
 /// Polls for about as long as it takes to wake a sleeping thread, and says whether `done` came true.
 template <class Condition>

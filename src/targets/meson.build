@@ -1,1 +1,4 @@
 subdir('cpu')
+sources += files(
+  'targets.cpp',
+)

@@ -1,0 +1,146 @@
+#include "targets/cpu/transfers.hpp"
+
+#include <emmintrin.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "targets/cpu/topology.hpp"
+
+namespace poclstatic::cpu {
+namespace {
+
+constexpr size_t taskBytes = size_t{16} << 10;
+constexpr size_t bytesPerNanosecond = 32;
+constexpr size_t nanosecondsPerRow = 4;
+/// Shorter rows would leave too many lines half written.
+constexpr size_t minStreamedRow = 1024;
+constexpr size_t period = Fill::maxPatternSize;
+
+size_t volume(const Size3& extent) { return extent[0] * extent[1] * extent[2]; }
+
+/// Makes one row of rows that follow each other without a gap in every place.
+template <class... Places>
+Size3 joinRows(Size3 extent, const Places&... places) {
+  if (extent[1] != 1 && !((places.rowPitch == extent[0]) && ...)) return extent;
+  const size_t slice = extent[0] * extent[1];
+  if (((places.slicePitch == slice) && ...)) return {slice * extent[2], 1, 1};
+  return {slice, 1, extent[2]};
+}
+
+void measure(Tasks& tasks, const Size3& extent) {
+  tasks.count = divideRoundingUp(volume(extent), taskBytes);
+  tasks.nanoseconds = volume(extent) / bytesPerNanosecond + extent[1] * extent[2] * nanosecondsPerRow;
+}
+
+struct Span {
+  size_t x;
+  size_t y;
+  size_t z;
+  size_t size;
+  std::byte* in(const Place& place) const {
+    return place.address + z * place.slicePitch + y * place.rowPitch + x;
+  }
+};
+
+template <class Visit>
+void forEachSpan(const Size3& extent, size_t firstTask, size_t lastTask, const Visit& visit) {
+  const size_t begin = firstTask * taskBytes;
+  size_t left = std::min(lastTask * taskBytes, volume(extent)) - begin;
+  Span span{begin, 0, 0, 0};
+  if (begin >= extent[0] && left != 0) {
+    const size_t row = begin / extent[0];
+    span = {begin % extent[0], row % extent[1], row / extent[1], 0};
+  }
+  while (left != 0) {
+    span.size = std::min(left, extent[0] - span.x);
+    visit(span);
+    left -= span.size;
+    span.x = 0;
+    if (++span.y == extent[1]) {
+      span.y = 0;
+      ++span.z;
+    }
+  }
+}
+
+void streamLine(std::byte* target, const std::byte* source) {
+  for (size_t part = 0; part < cacheLine; part += sizeof(__m128i)) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(target + part),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(source + part)));
+  }
+}
+
+/// Writes whole lines past the cache. `sourceAt(offset)` gives the next 64 bytes.
+template <class Source>
+void stream(std::byte* target, size_t size, const Source& sourceAt) {
+  size_t done = std::min(size, gapToAlignment(target, cacheLine));
+  std::memcpy(target, sourceAt(0), done);
+  for (; size - done >= cacheLine; done += cacheLine) streamLine(target + done, sourceAt(done));
+  std::memcpy(target + done, sourceAt(done), size - done);
+}
+
+Size3 meaningfulExtent(const Copy& copy) {
+  if (!copy.contentSize) return joinRows(copy.extent, copy.source, copy.target);
+  uint64_t content = 0;
+  std::memcpy(&content, copy.contentSize->data(), sizeof content);
+  return {std::min(copy.extent[0], content - std::min(content, copy.contentOffset)), 1, 1};
+}
+
+}  // namespace
+
+CopyTasks::CopyTasks(const Copy& copy)
+    : copy_(copy),
+      extent_(meaningfulExtent(copy)),
+      bypassesCache_(extent_[0] >= minStreamedRow && 2 * volume(extent_) >= lastLevelCacheSize()) {
+  measure(*this, extent_);
+}
+
+void CopyTasks::run(size_t first, size_t last, std::byte* /*arena*/) noexcept {
+  forEachSpan(extent_, first, last, [this](const Span& span) {
+    const std::byte* source = span.in(copy_.source);
+    std::byte* target = span.in(copy_.target);
+    // A buffer that lives at a host pointer is often read into that very pointer.
+    if (source == target) return;
+    if (bypassesCache_) return stream(target, span.size, [source](size_t offset) { return source + offset; });
+    std::memmove(target, source, span.size);
+  });
+  if (bypassesCache_) _mm_sfence();
+}
+
+FillTasks::FillTasks(const Fill& fill)
+    : fill_(fill),
+      extent_(joinRows(fill.extent, fill.target)),
+      bypassesCache_(extent_[0] >= minStreamedRow && volume(extent_) >= lastLevelCacheSize()),
+      oneByte_(std::memcmp(fill.pattern.data(), fill.pattern.data() + 1, fill.patternSize - 1) == 0) {
+  measure(*this, extent_);
+  std::memcpy(repeated_.data(), fill.pattern.data(), period);
+  for (size_t size = fill.patternSize; size < repeated_.size(); size *= 2) {
+    std::memcpy(&repeated_[size], repeated_.data(), size);
+  }
+}
+
+void FillTasks::fillSpan(std::byte* target, size_t size) const {
+  if (bypassesCache_)
+    return stream(target, size, [this](size_t offset) { return &repeated_[offset % period]; });
+  if (oneByte_) {
+    std::memset(target, std::to_integer<int>(repeated_[0]), size);
+    return;
+  }
+  // The start serves as the source of the rest, in pieces that stay in the first-level cache.
+  constexpr size_t maxPiece = 8192;
+  size_t done = std::min(size, repeated_.size());
+  std::memcpy(target, repeated_.data(), done);
+  while (done < size) {
+    const size_t piece = std::min({done, size - done, maxPiece});
+    std::memcpy(target + done, target, piece);
+    done += piece;
+  }
+}
+
+void FillTasks::run(size_t first, size_t last, std::byte* /*arena*/) noexcept {
+  forEachSpan(extent_, first, last, [this](const Span& span) { fillSpan(span.in(fill_.target), span.size); });
+  if (bypassesCache_) _mm_sfence();
+}
+
+}  // namespace poclstatic::cpu
