@@ -1,6 +1,10 @@
 sources += files(
   'enqueue.cpp',
   'entry.cpp',
+  'image.cpp',
+  'image_commands.cpp',
+  'pipe.cpp',
+  'sampler.cpp',
 )
 sources += files(
   'buffer.cpp',

@@ -2,6 +2,7 @@
 builtin_sources = files(
   'async_copies.cl',
   'integer.cl',
+  'pipes.cl',
   'sub_group_blocks.cl',
   'sub_groups.cl',
   'work_groups.cl',
@@ -17,6 +18,7 @@ bitcode_command = [
 builtin_command = bitcode_command + '-cl-std=CL3.0'
 builtin_declarations = files('declarations.h')
 
+subdir('images')
 subdir('math')
 
 foreach source : builtin_sources

@@ -3,6 +3,8 @@ sources += files(
   'context.cpp',
   'event.cpp',
   'host_memory.cpp',
+  'image.cpp',
+  'image_format.cpp',
   'memory.cpp',
   'object.cpp',
   'printf.cpp',

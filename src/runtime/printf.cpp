@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cfenv>
 #include <charconv>
 #include <clocale>
 #include <cstdio>
@@ -14,6 +13,8 @@
 #include <optional>
 
 #include "runtime/error.hpp"
+
+#include "runtime/floating_point.hpp"
 
 namespace poclstatic {
 namespace {
@@ -212,12 +213,8 @@ class RecordReader {
 /// The C library formats by the thread's locale and rounding mode, which are the host's.
 class PlainConventions {
  public:
-  PlainConventions() {
-    std::fegetenv(&mode_);
-    std::fesetenv(FE_DFL_ENV);
-  }
+  PlainConventions() = default;
   ~PlainConventions() {
-    std::fesetenv(&mode_);
     uselocale(previous_);
     freelocale(plain_);
   }
@@ -227,7 +224,7 @@ class PlainConventions {
  private:
   locale_t plain_ = newlocale(LC_ALL_MASK, "C", nullptr);
   locale_t previous_ = uselocale(plain_);
-  std::fenv_t mode_{};
+  DefaultFloatingPointMode mode_;
 };
 
 }  // namespace

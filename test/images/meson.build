@@ -1,3 +1,3 @@
-test_sources = files()
+test_sources = files('commands.cpp', 'creation.cpp', 'formats.cpp', 'kernels.cpp')
 
 suites += {'images': executable('test-images', test_sources, dependencies: test_support)}

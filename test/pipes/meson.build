@@ -1,3 +1,3 @@
-test_sources = files()
+test_sources = files('pipes.cpp')
 
 suites += {'pipes': executable('test-pipes', test_sources, dependencies: test_support)}

@@ -1,0 +1,1 @@
+builtin_sources += files('image_addressing.cl', 'image_functions.cl', 'image_pixels.cl')
