@@ -55,3 +55,31 @@ __BLOCKS(8)
 #undef __IMAGE_BLOCKS
 #undef __BLOCKS
 #endif
+
+// Declares: work_group_reduce_* work_group_scan_*
+#ifdef cl_khr_work_group_uniform_arithmetic
+#define __COLLECTIVES(T, suffix)                                                    \
+  __attribute__((overloadable, convergent)) T work_group_reduce##suffix(T);         \
+  __attribute__((overloadable, convergent)) T work_group_scan_inclusive##suffix(T); \
+  __attribute__((overloadable, convergent)) T work_group_scan_exclusive##suffix(T);
+#define __INTEGER(T) \
+  __COLLECTIVES(T, _mul) __COLLECTIVES(T, _and) __COLLECTIVES(T, _or) __COLLECTIVES(T, _xor)
+__INTEGER(int)
+__INTEGER(uint)
+__INTEGER(long)
+__INTEGER(ulong)
+__COLLECTIVES(int, _logical_and)
+__COLLECTIVES(int, _logical_or)
+__COLLECTIVES(int, _logical_xor)
+__COLLECTIVES(float, _mul)
+#ifdef cl_khr_fp64
+__COLLECTIVES(double, _mul)
+#endif
+#ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+__COLLECTIVES(half, _mul)
+#pragma OPENCL EXTENSION cl_khr_fp16 : disable
+#endif
+#undef __INTEGER
+#undef __COLLECTIVES
+#endif

@@ -57,6 +57,7 @@ constexpr auto extensions = std::to_array<Offer>({
     {"cl_khr_subgroup_shuffle"},
     {"cl_khr_subgroup_shuffle_relative"},
     {"cl_khr_suggested_local_work_size"},
+    {"cl_khr_work_group_uniform_arithmetic"},
     {"cl_ext_buffer_device_address", CL_MAKE_VERSION(1, 0, 2)},
     {"cl_ext_cxx_for_opencl"},
     {"cl_ext_float_atomics"},
