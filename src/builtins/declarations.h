@@ -83,3 +83,14 @@ __COLLECTIVES(half, _mul)
 #undef __INTEGER
 #undef __COLLECTIVES
 #endif
+
+// Declares: ndrange_2D ndrange_3D
+// Clang's own take private arrays only.
+#ifdef __opencl_c_device_enqueue
+__attribute__((overloadable)) ndrange_t ndrange_2D(const size_t*);
+__attribute__((overloadable)) ndrange_t ndrange_2D(const size_t*, const size_t*);
+__attribute__((overloadable)) ndrange_t ndrange_2D(const size_t*, const size_t*, const size_t*);
+__attribute__((overloadable)) ndrange_t ndrange_3D(const size_t*);
+__attribute__((overloadable)) ndrange_t ndrange_3D(const size_t*, const size_t*);
+__attribute__((overloadable)) ndrange_t ndrange_3D(const size_t*, const size_t*, const size_t*);
+#endif

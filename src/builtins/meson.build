@@ -1,6 +1,7 @@
 # OpenCL C files of the library. docs/builtins.md says how to add one.
 builtin_sources = files(
   'async_copies.cl',
+  'device_enqueue.cl',
   'integer.cl',
   'pipes.cl',
   'sub_group_blocks.cl',

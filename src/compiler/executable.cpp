@@ -72,7 +72,7 @@ void dropUnreachable(llvm::Module& code, llvm::ArrayRef<llvm::Function*> kernels
 }
 
 void internalise(llvm::GlobalObject& object) {
-  dropLocation(object);
+  object.clearMetadata();
   if (object.isDeclaration()) return;
   object.setComdat(nullptr);
   object.setSection("");
@@ -126,8 +126,11 @@ void makeExecutable(llvm::Module& code, const Options& options, Module& module) 
   for (llvm::Function* kernel : kernels) {
     module.kernels.push_back(describeKernel(*kernel, references));
     module.kernels.back().flushesDenormals |= options.flushDenormals;
-    kernel->clearMetadata();
   }
+  // A kernel's descendants print to its buffer.
+  const bool blockPrints =
+      llvm::any_of(module.kernels, [](const KernelInfo& info) { return info.hidden && info.prints; });
+  for (KernelInfo& info : module.kernels) info.prints |= info.enqueues && blockPrints;
   for (llvm::GlobalObject& object : code.global_objects()) internalise(object);
 }
 

@@ -35,8 +35,6 @@ void setLocation(llvm::GlobalObject& object, llvm::StringRef file, unsigned line
   object.setMetadata(locationKind, llvm::MDNode::get(context, llvm::MDString::get(context, text)));
 }
 
-void dropLocation(llvm::GlobalObject& object) { object.setMetadata(locationKind, nullptr); }
-
 std::string sourceName(const llvm::GlobalValue& value) {
   llvm::StringRef name = value.getName();
   // Clang moves a kernel's body to a function that other kernels can call.

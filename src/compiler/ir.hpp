@@ -29,7 +29,7 @@ bool isKernel(const llvm::Function& function);
 
 /// Where the source defines an object, or else first uses it.
 void setLocation(llvm::GlobalObject& object, llvm::StringRef file, unsigned line, unsigned column);
-void dropLocation(llvm::GlobalObject& object);
+
 /// The name that the source gave it.
 std::string sourceName(const llvm::GlobalValue& value);
 /// A line for the build log, at the object's location.

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <optional>
 
+#include "runtime/arithmetic.hpp"
 #include "runtime/error.hpp"
 #include "runtime/printf.hpp"
 #include "targets/cpu/cpu_program.hpp"
+#include "targets/cpu/kernel_family.hpp"
+#include "targets/cpu/kernel_tasks.hpp"
 #include "targets/cpu/thread_state.hpp"
 #include "targets/cpu/transfers.hpp"
 
@@ -14,24 +17,6 @@ namespace {
 
 /// How long an enqueue may keep its caller: about what waking a worker and being woken would take.
 constexpr uint64_t quickNanoseconds = 60'000;
-
-class KernelTasks final : public Tasks {
- public:
-  KernelTasks(KernelCode& code, const Dispatch& dispatch) : launch_(code, dispatch) {
-    constexpr double longest = 1e18;
-    count = launch_.taskCount();
-    nanoseconds = static_cast<uint64_t>(std::min(longest, launch_.expectedNanoseconds()));
-    bounded = launch_.bounded();
-    arenaSize = launch_.arenaSize();
-    stackSize = launch_.stackSize();
-    require(stackSize <= ThreadPool::workerStackSize / 4 * 3 && arenaSize <= hostMemorySize() / 4,
-            CL_OUT_OF_RESOURCES, "the kernel needs more private memory than there is");
-  }
-  void run(size_t first, size_t last, std::byte* arena) noexcept override { launch_.run(first, last, arena); }
-
- private:
-  Launch launch_;
-};
 
 CpuProgram& programOf(const KernelLaunch& launch) { return static_cast<CpuProgram&>(*launch.program); }
 
@@ -72,7 +57,9 @@ bool Executor::run(Operation& operation) {
 bool Executor::runStep(const Operation& operation) {
   if (const auto* launch = std::get_if<KernelLaunch>(&operation.work)) {
     if (role_ != Worker && (pool_.exclusive() || !programOf(*launch).constructed())) return false;
-    if (role_ == Enqueuer && (launch->info().prints || launch->info().enqueues)) return false;
+    if (role_ == Enqueuer && launch->info().prints) return false;
+    // How much stack its children need is not known until it has run.
+    if (role_ != Worker && launch->info().enqueues) return false;
     if (!programOf(*launch).constructed()) {
       programOf(*launch).construct([&](size_t index) {
         KernelLaunch constructor;
@@ -105,10 +92,25 @@ bool Executor::runKernel(const KernelLaunch& launch) {
   std::optional<PrintfBuffer> printed;
   if (launch.info().prints) dispatch.printfBuffer = printed.emplace().address();
 
+  std::unique_ptr<KernelFamily> family;
+  if (launch.info().enqueues) {
+    family = std::make_unique<KernelFamily>(programOf(launch), dispatch,
+                                            addressOf(launch.defaultDeviceQueue.get()));
+    dispatch.enqueueContext = &family->first();
+  }
+  const auto runAndPrint = [&](Tasks& tasks) {
+    const bool ran = runTasks(tasks);
+    if (printed) printed->flush(*launch.program->module());
+    return ran;
+  };
+
   KernelTasks tasks(programOf(launch).kernel(launch.kernelIndex).code, dispatch);
   if (role_ != Worker && !stackHasRoom(tasks.stackSize)) return false;
-  if (!runTasks(tasks)) return false;
-  if (printed) printed->flush(*launch.program->module());
+  if (!runAndPrint(tasks)) return false;
+  if (family) {
+    command_->endBeforeChildren();
+    family->runDescendants(runAndPrint);
+  }
   return true;
 }
 

@@ -1,0 +1,71 @@
+#include "compiler/fixture.hpp"
+
+using namespace test;
+
+namespace {
+
+struct BinaryFixture : CompilerFixture {
+  static std::string binaryOf(cl_program program) {
+    std::string bytes(info<size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
+    char* target = bytes.data();
+    check(
+        clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof target, static_cast<void*>(&target), nullptr));
+    return bytes;
+  }
+
+  Program load(const std::string& bytes, cl_int& code) const {
+    const size_t size = bytes.size();
+    const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
+    return Program(clCreateProgramWithBinary(context, 1, &device, &size, &data, nullptr, &code));
+  }
+
+  Program load(const std::string& bytes) const {
+    cl_int code = CL_SUCCESS;
+    Program loaded = load(bytes, code);
+    check(code);
+    return loaded;
+  }
+
+  Program rebuild(const std::string& bytes) const {
+    Program loaded = load(bytes);
+    check(clBuildProgram(loaded, 0, nullptr, "", nullptr, nullptr));
+    return loaded;
+  }
+
+  const std::string source = readFile(SAMPLES "/lasting.cl");
+  static constexpr int expected = 1234;
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(BinaryFixture, "a binary runs, and is saved again unchanged") {
+  const std::string bytes = binaryOf(build(source, "-cl-std=CL3.0"));
+  const Program loaded = rebuild(bytes);
+  CHECK(result(loaded) == expected);
+  CHECK((binaryOf(loaded) == bytes));
+}
+
+TEST_CASE_METHOD(BinaryFixture, "the binary of an object can be linked") {
+  CHECK(result(link({load(binaryOf(compile(source, "-cl-std=CL3.0")))})) == expected);
+}
+
+TEST_CASE_METHOD(BinaryFixture, "the binaries of every released format run") {
+  CHECK(result(rebuild(readFile(SAMPLES "/lasting-1.bin"))) == expected);
+}
+
+TEST_CASE_METHOD(BinaryFixture, "no truncated, extended or altered binary loads") {
+  const std::string bytes = binaryOf(build(storing("1")));
+  const auto isRefused = [&](const std::string& damaged) {
+    cl_int code = CL_SUCCESS;
+    load(damaged, code);
+    return code == CL_INVALID_BINARY;
+  };
+  CHECK(isRefused(bytes + '\0'));
+  for (size_t at = 0; at < bytes.size(); ++at) {
+    CAPTURE(at);
+    std::string altered = bytes;
+    altered[at] = static_cast<char>(altered[at] ^ (1 << at % 8));
+    REQUIRE(isRefused(altered));
+    if (at > 0) REQUIRE(isRefused(bytes.substr(0, at)));
+  }
+}
