@@ -27,7 +27,8 @@ struct Box {
     std::vector<size_t> all;
     for (size_t z = 0; z < region[2]; ++z) {
       for (size_t y = 0; y < region[1]; ++y) {
-        for (size_t x = 0; x < region[0]; ++x) all.push_back((origin[2] + z) * slicePitch + (origin[1] + y) * rowPitch + origin[0] + x);
+        for (size_t x = 0; x < region[0]; ++x)
+          all.push_back((origin[2] + z) * slicePitch + (origin[1] + y) * rowPitch + origin[0] + x);
       }
     }
     return all;
@@ -41,9 +42,11 @@ Bytes copied(const Bytes& source, const Box& from, Bytes target, const Box& to, 
   return target;
 }
 
-cl_int copyBox(cl_command_queue queue, cl_mem source, const Box& from, cl_mem target, const Box& to, const Triple& region) {
-  return clEnqueueCopyBufferRect(queue, source, target, from.origin.data(), to.origin.data(), region.data(), from.rowPitch,
-                                 from.slicePitch, to.rowPitch, to.slicePitch, 0, nullptr, nullptr);
+cl_int copyBox(cl_command_queue queue, cl_mem source, const Box& from, cl_mem target, const Box& to,
+               const Triple& region) {
+  return clEnqueueCopyBufferRect(queue, source, target, from.origin.data(), to.origin.data(), region.data(),
+                                 from.rowPitch, from.slicePitch, to.rowPitch, to.slicePitch, 0, nullptr,
+                                 nullptr);
 }
 
 }  // namespace
@@ -70,14 +73,16 @@ TEST_CASE_METHOD(ApiFixture, "buffer creation is validated") {
     CHECK(creationCode(clCreateBuffer, context, bad.flags, bad.size, bad.pointer) == bad.code);
   }
   const std::array<cl_mem_properties, 3> unknown{1, 1, 0};
-  CHECK(creationCode(clCreateBufferWithProperties, context, unknown.data(), 0, 4, nullptr) == CL_INVALID_PROPERTY);
+  CHECK(creationCode(clCreateBufferWithProperties, context, unknown.data(), 0, 4, nullptr) ==
+        CL_INVALID_PROPERTY);
 }
 
 TEST_CASE_METHOD(ApiFixture, "asking for more memory than there is fails, and the context lives on") {
   const auto size = info<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_SIZE) / 8;
   std::vector<Memory> held;
   cl_int code = CL_SUCCESS;
-  while (code == CL_SUCCESS && held.size() < 10) held.emplace_back(clCreateBuffer(context, 0, size, nullptr, &code));
+  while (code == CL_SUCCESS && held.size() < 10)
+    held.emplace_back(clCreateBuffer(context, 0, size, nullptr, &code));
   CHECK(code == CL_MEM_OBJECT_ALLOCATION_FAILURE);
   held.clear();
   CHECK(read(buffer(ascending(1 << 20))) == ascending(1 << 20));
@@ -96,13 +101,22 @@ TEST_CASE_METHOD(ApiFixture, "transfers of any size and alignment move exactly t
 }
 
 TEST_CASE_METHOD(ApiFixture, "fills repeat a pattern of any size") {
-  const auto [patternSize, size] = GENERATE(table<size_t, size_t>(
-      {{1, 77}, {2, 6}, {4, 100'004}, {8, 8}, {16, 3'000'016}, {32, 20'000}, {64, 640}, {128, 128}, {128, 70'000'000}, {4, 70'000'004}}));
+  const auto [patternSize, size] = GENERATE(table<size_t, size_t>({{1, 77},
+                                                                   {2, 6},
+                                                                   {4, 100'004},
+                                                                   {8, 8},
+                                                                   {16, 3'000'016},
+                                                                   {32, 20'000},
+                                                                   {64, 640},
+                                                                   {128, 128},
+                                                                   {128, 70'000'000},
+                                                                   {4, 70'000'004}}));
   const Bytes pattern = noise(patternSize + 1);
   const auto target = zeros<unsigned char>(size + 2 * patternSize);
   check(clEnqueueFillBuffer(queue, target, &pattern[1], patternSize, patternSize, size, 0, nullptr, nullptr));
   Bytes expected(target.count);
-  for (size_t at = patternSize; at <= size; at += patternSize) std::copy_n(&pattern[1], patternSize, &expected[at]);
+  for (size_t at = patternSize; at <= size; at += patternSize)
+    std::copy_n(&pattern[1], patternSize, &expected[at]);
   CHECK((read(target) == expected));
 }
 
@@ -112,10 +126,11 @@ TEST_CASE_METHOD(ApiFixture, "rectangular transfers agree with a byte-by-byte co
     Box from;
     Box to;
   };
-  for (const auto& [region, from, to] : {Case{{3, 4, 5}, {{1, 2, 3}, 7, 70}, {{0, 1, 0}, 5, 30}},
-                                         {{8, 4, 3}, {{0, 0, 0}, 8, 32}, {{0, 0, 1}, 8, 64}},
-                                         {{8, 1, 6}, {{0, 0, 0}, 16, 16}, {{0, 0, 0}, 8, 8}},
-                                         {{999, 301, 3}, {{5, 1, 0}, 1024, 1024 * 320}, {{1, 0, 0}, 1000, 1000 * 301}}}) {
+  for (const auto& [region, from, to] :
+       {Case{{3, 4, 5}, {{1, 2, 3}, 7, 70}, {{0, 1, 0}, 5, 30}},
+        {{8, 4, 3}, {{0, 0, 0}, 8, 32}, {{0, 0, 1}, 8, 64}},
+        {{8, 1, 6}, {{0, 0, 0}, 16, 16}, {{0, 0, 0}, 8, 8}},
+        {{999, 301, 3}, {{5, 1, 0}, 1024, 1024 * 320}, {{1, 0, 0}, 1000, 1000 * 301}}}) {
     const Bytes data = noise(1 << 20);
     const Bytes expected = copied(data, from, Bytes(data.size()), to, region);
     const auto source = buffer(data);
@@ -123,10 +138,12 @@ TEST_CASE_METHOD(ApiFixture, "rectangular transfers agree with a byte-by-byte co
     const auto byWrite = zeros<unsigned char>(data.size());
     Bytes byRead(data.size());
     check(copyBox(queue, source, from, byCopy, to, region));
-    check(clEnqueueWriteBufferRect(queue, byWrite, CL_FALSE, to.origin.data(), from.origin.data(), region.data(), to.rowPitch,
-                                   to.slicePitch, from.rowPitch, from.slicePitch, data.data(), 0, nullptr, nullptr));
-    check(clEnqueueReadBufferRect(queue, source, CL_TRUE, from.origin.data(), to.origin.data(), region.data(), from.rowPitch,
-                                  from.slicePitch, to.rowPitch, to.slicePitch, byRead.data(), 0, nullptr, nullptr));
+    check(clEnqueueWriteBufferRect(queue, byWrite, CL_FALSE, to.origin.data(), from.origin.data(),
+                                   region.data(), to.rowPitch, to.slicePitch, from.rowPitch, from.slicePitch,
+                                   data.data(), 0, nullptr, nullptr));
+    check(clEnqueueReadBufferRect(queue, source, CL_TRUE, from.origin.data(), to.origin.data(), region.data(),
+                                  from.rowPitch, from.slicePitch, to.rowPitch, to.slicePitch, byRead.data(),
+                                  0, nullptr, nullptr));
     CHECK((read(byCopy) == expected));
     CHECK((read(byWrite) == expected));
     CHECK((byRead == expected));
@@ -136,7 +153,9 @@ TEST_CASE_METHOD(ApiFixture, "rectangular transfers agree with a byte-by-byte co
 TEST_CASE_METHOD(ApiFixture, "a rectangular copy is refused exactly when a byte is on both sides") {
   const Memory both = plainBuffer(1024);
   std::mt19937 random(7);
-  const auto triple = [&](size_t least) { return Triple{least + random() % 4, least + random() % 3, least + random() % 2}; };
+  const auto triple = [&](size_t least) {
+    return Triple{least + random() % 4, least + random() % 3, least + random() % 2};
+  };
   for (int round = 0; round < 500; ++round) {
     const Triple region = triple(1);
     const Box from{triple(0), 5, 20};
@@ -152,20 +171,24 @@ TEST_CASE_METHOD(ApiFixture, "ranges are checked without overflow") {
   const Memory second = plainBuffer(512);
   int host = 0;
   CHECK(clEnqueueReadBuffer(queue, first, CL_TRUE, 510, 4, &host, 0, nullptr, nullptr) == CL_INVALID_VALUE);
-  CHECK(clEnqueueReadBuffer(queue, first, CL_TRUE, SIZE_MAX, 2, &host, 0, nullptr, nullptr) == CL_INVALID_VALUE);
+  CHECK(clEnqueueReadBuffer(queue, first, CL_TRUE, SIZE_MAX, 2, &host, 0, nullptr, nullptr) ==
+        CL_INVALID_VALUE);
   CHECK(clEnqueueWriteBuffer(queue, first, CL_TRUE, 0, 4, nullptr, 0, nullptr, nullptr) == CL_INVALID_VALUE);
   CHECK(clEnqueueCopyBuffer(queue, first, second, 2, 0, SIZE_MAX, 0, nullptr, nullptr) == CL_INVALID_VALUE);
   CHECK(clEnqueueCopyBuffer(queue, first, first, 0, 3, 4, 0, nullptr, nullptr) == CL_MEM_COPY_OVERLAP);
-  CHECK(clEnqueueCopyBuffer(queue, part(first, 0, 256), part(first, 128, 256), 128, 0, 4, 0, nullptr, nullptr) == CL_MEM_COPY_OVERLAP);
+  CHECK(clEnqueueCopyBuffer(queue, part(first, 0, 256), part(first, 128, 256), 128, 0, 4, 0, nullptr,
+                            nullptr) == CL_MEM_COPY_OVERLAP);
   CHECK(clEnqueueFillBuffer(queue, first, &host, 3, 0, 6, 0, nullptr, nullptr) == CL_INVALID_VALUE);
   CHECK(clEnqueueFillBuffer(queue, first, &host, 4, 2, 4, 0, nullptr, nullptr) == CL_INVALID_VALUE);
   const Box plain{{}, 0, 0};
   CHECK(copyBox(queue, first, {{0, size_t{1} << 62, 0}, 4, 0}, second, plain, {4, 1, 1}) == CL_INVALID_VALUE);
-  CHECK(copyBox(queue, first, plain, second, plain, {size_t{1} << 32, size_t{1} << 32, 1}) == CL_INVALID_VALUE);
+  CHECK(copyBox(queue, first, plain, second, plain, {size_t{1} << 32, size_t{1} << 32, 1}) ==
+        CL_INVALID_VALUE);
   CHECK(copyBox(queue, first, {{}, 2, 0}, second, plain, {4, 1, 1}) == CL_INVALID_VALUE);
   CHECK(copyBox(queue, first, plain, second, plain, {4, 0, 1}) == CL_INVALID_VALUE);
   const Fixture other;
-  CHECK(clEnqueueReadBuffer(other.queue, first, CL_TRUE, 0, 4, &host, 0, nullptr, nullptr) == CL_INVALID_CONTEXT);
+  CHECK(clEnqueueReadBuffer(other.queue, first, CL_TRUE, 0, 4, &host, 0, nullptr, nullptr) ==
+        CL_INVALID_CONTEXT);
 }
 
 TEST_CASE_METHOD(ApiFixture, "a sub-buffer views its parent, inherits its flags and keeps it alive") {
@@ -181,10 +204,12 @@ TEST_CASE_METHOD(ApiFixture, "a sub-buffer views its parent, inherits its flags 
   CHECK(codeFor(parent, CL_MEM_READ_WRITE, {0, 4}) == CL_INVALID_VALUE);
   CHECK(codeFor(view, 0, {0, 4}) == CL_INVALID_MEM_OBJECT);
   parent.reset();
-  CHECK(info<cl_mem_flags>(clGetMemObjectInfo, view, CL_MEM_FLAGS) == (CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR));
+  CHECK(info<cl_mem_flags>(clGetMemObjectInfo, view, CL_MEM_FLAGS) ==
+        (CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR));
   CHECK(info<void*>(clGetMemObjectInfo, view, CL_MEM_HOST_PTR) == &host[32]);
   CHECK(info<size_t>(clGetMemObjectInfo, view, CL_MEM_OFFSET) == 128);
-  CHECK(info<size_t>(clGetMemObjectInfo, info<cl_mem>(clGetMemObjectInfo, view, CL_MEM_ASSOCIATED_MEMOBJECT), CL_MEM_SIZE) == 512);
+  CHECK(info<size_t>(clGetMemObjectInfo, info<cl_mem>(clGetMemObjectInfo, view, CL_MEM_ASSOCIATED_MEMOBJECT),
+                     CL_MEM_SIZE) == 512);
 }
 
 TEST_CASE_METHOD(ApiFixture, "mappings are counted, and respect the host-access flags") {
@@ -196,7 +221,8 @@ TEST_CASE_METHOD(ApiFixture, "mappings are counted, and respect the host-access 
   CHECK((map(CL_MAP_READ, 4) == nullptr && code == CL_INVALID_OPERATION));
   CHECK((map(CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION, 4) == nullptr && code == CL_INVALID_VALUE));
   CHECK((map(CL_MAP_WRITE, 0) == nullptr && code == CL_INVALID_VALUE));
-  CHECK(clEnqueueReadBuffer(queue, memory, CL_TRUE, 0, 4, &code, 0, nullptr, nullptr) == CL_INVALID_OPERATION);
+  CHECK(clEnqueueReadBuffer(queue, memory, CL_TRUE, 0, 4, &code, 0, nullptr, nullptr) ==
+        CL_INVALID_OPERATION);
 
   void* mapped = map(CL_MAP_WRITE, 4);
   *static_cast<int*>(mapped) = 42;
@@ -220,7 +246,8 @@ TEST_CASE_METHOD(ApiFixture, "a kernel works in place on a host pointer that is 
 TEST_CASE_METHOD(ApiFixture, "a buffer's destructor callback waits for the commands that use it") {
   std::atomic<int> calls = 0;
   Memory memory = plainBuffer(4);
-  check(clSetMemObjectDestructorCallback(memory, [](cl_mem, void* count) { ++*static_cast<std::atomic<int>*>(count); }, &calls));
+  check(clSetMemObjectDestructorCallback(
+      memory, [](cl_mem, void* count) { ++*static_cast<std::atomic<int>*>(count); }, &calls));
   const Event held = gate();
   store(queue, memory, 1);
   memory.reset();

@@ -8,16 +8,19 @@ namespace {
 
 struct RecordingFixture : ApiFixture {
   RecordingFixture() {
-    const std::array<cl_properties, 3> properties{CL_COMMAND_BUFFER_FLAGS_KHR, CL_COMMAND_BUFFER_MUTABLE_KHR, 0};
+    const std::array<cl_properties, 3> properties{CL_COMMAND_BUFFER_FLAGS_KHR, CL_COMMAND_BUFFER_MUTABLE_KHR,
+                                                  0};
     recording = clCreateCommandBufferKHR(1, queue.address(), properties.data(), nullptr);
   }
   RecordingFixture(const RecordingFixture&) = delete;
   RecordingFixture& operator=(const RecordingFixture&) = delete;
   ~RecordingFixture() { clReleaseCommandBufferKHR(recording); }
 
-  cl_mutable_command_khr recordLaunch(cl_kernel launched, size_t size, const cl_properties* properties = nullptr) const {
+  cl_mutable_command_khr recordLaunch(cl_kernel launched, size_t size,
+                                      const cl_properties* properties = nullptr) const {
     cl_mutable_command_khr command = nullptr;
-    check(clCommandNDRangeKernelKHR(recording, nullptr, properties, launched, 1, nullptr, &size, nullptr, 0, nullptr, nullptr, &command));
+    check(clCommandNDRangeKernelKHR(recording, nullptr, properties, launched, 1, nullptr, &size, nullptr, 0,
+                                    nullptr, nullptr, &command));
     return command;
   }
   cl_int replay() const { return clEnqueueCommandBufferKHR(0, nullptr, recording, 0, nullptr, nullptr); }
@@ -26,12 +29,15 @@ struct RecordingFixture : ApiFixture {
     const void* configs = &config;
     return clUpdateMutableCommandsKHR(recording, 1, &type, &configs);
   }
-  cl_uint state() const { return info<cl_uint>(clGetCommandBufferInfoKHR, recording, CL_COMMAND_BUFFER_STATE_KHR); }
+  cl_uint state() const {
+    return info<cl_uint>(clGetCommandBufferInfoKHR, recording, CL_COMMAND_BUFFER_STATE_KHR);
+  }
 
   cl_command_buffer_khr recording;
 };
 
-cl_mutable_dispatch_config_khr changing(cl_mutable_command_khr command, const cl_mutable_dispatch_arg_khr* argument,
+cl_mutable_dispatch_config_khr changing(cl_mutable_command_khr command,
+                                        const cl_mutable_dispatch_arg_khr* argument,
                                         const size_t* globalSize = nullptr) {
   cl_mutable_dispatch_config_khr config{};
   config.command = command;
@@ -51,15 +57,17 @@ TEST_CASE_METHOD(RecordingFixture, "a replay runs small and large steps in order
     const Kernel add = kernel(addSource);
     const int one = 1;
     cl_sync_point_khr point = 0;
-    check(clCommandFillBufferKHR(recording, nullptr, nullptr, scratch, &one, 4, 0, count * 4, 0, nullptr, &point, nullptr));
-    check(clCommandCopyBufferKHR(recording, nullptr, nullptr, total, scratch, 0, 0, 8, 1, &point, nullptr, nullptr));
+    check(clCommandFillBufferKHR(recording, nullptr, nullptr, scratch, &one, 4, 0, count * 4, 0, nullptr,
+                                 &point, nullptr));
+    check(clCommandCopyBufferKHR(recording, nullptr, nullptr, total, scratch, 0, 0, 8, 1, &point, nullptr,
+                                 nullptr));
     check(clCommandBarrierWithWaitListKHR(recording, nullptr, nullptr, 0, nullptr, nullptr, nullptr));
     setArguments(add, scratch, 10);
     recordLaunch(add, count);
     const std::array<size_t, 3> origin{};
     const std::array<size_t, 3> region{4, 3, 1};
-    check(clCommandCopyBufferRectKHR(recording, nullptr, nullptr, scratch, total, origin.data(), origin.data(), region.data(), 0, 0,
-                                     0, 0, 0, nullptr, nullptr, nullptr));
+    check(clCommandCopyBufferRectKHR(recording, nullptr, nullptr, scratch, total, origin.data(),
+                                     origin.data(), region.data(), 0, 0, 0, 0, 0, nullptr, nullptr, nullptr));
   }
   CHECK(replay() == CL_INVALID_OPERATION);
   check(clFinalizeCommandBufferKHR(recording));
@@ -71,8 +79,10 @@ TEST_CASE_METHOD(RecordingFixture, "a replay runs small and large steps in order
 TEST_CASE_METHOD(RecordingFixture, "SVM commands are recorded") {
   std::vector<int> values(4);
   const int three = 3;
-  check(clCommandSVMMemFillKHR(recording, nullptr, nullptr, values.data(), &three, 4, 4, 0, nullptr, nullptr, nullptr));
-  check(clCommandSVMMemcpyKHR(recording, nullptr, nullptr, &values[2], values.data(), 8, 0, nullptr, nullptr, nullptr));
+  check(clCommandSVMMemFillKHR(recording, nullptr, nullptr, values.data(), &three, 4, 4, 0, nullptr, nullptr,
+                               nullptr));
+  check(clCommandSVMMemcpyKHR(recording, nullptr, nullptr, &values[2], values.data(), 8, 0, nullptr, nullptr,
+                              nullptr));
   check(clFinalizeCommandBufferKHR(recording));
   check(replay());
   check(clFinish(queue));
@@ -84,13 +94,17 @@ TEST_CASE_METHOD(RecordingFixture, "recording is validated") {
   cl_mutable_command_khr command = nullptr;
   cl_int code = CL_SUCCESS;
   CHECK((clCreateCommandBufferKHR(0, nullptr, nullptr, &code) == nullptr && code == CL_INVALID_VALUE));
-  CHECK(clCommandBarrierWithWaitListKHR(recording, queue, nullptr, 0, nullptr, nullptr, nullptr) == CL_INVALID_COMMAND_QUEUE);
-  CHECK(clCommandBarrierWithWaitListKHR(recording, nullptr, nullptr, 1, &unknown, nullptr, nullptr) == CL_INVALID_SYNC_POINT_WAIT_LIST_KHR);
-  CHECK(clCommandBarrierWithWaitListKHR(recording, nullptr, nullptr, 0, nullptr, nullptr, &command) == CL_INVALID_VALUE);
+  CHECK(clCommandBarrierWithWaitListKHR(recording, queue, nullptr, 0, nullptr, nullptr, nullptr) ==
+        CL_INVALID_COMMAND_QUEUE);
+  CHECK(clCommandBarrierWithWaitListKHR(recording, nullptr, nullptr, 1, &unknown, nullptr, nullptr) ==
+        CL_INVALID_SYNC_POINT_WAIT_LIST_KHR);
+  CHECK(clCommandBarrierWithWaitListKHR(recording, nullptr, nullptr, 0, nullptr, nullptr, &command) ==
+        CL_INVALID_VALUE);
   CHECK(clRetainCommandBufferKHR(nullptr) == CL_INVALID_COMMAND_BUFFER_KHR);
   check(clFinalizeCommandBufferKHR(recording));
   CHECK(clFinalizeCommandBufferKHR(recording) == CL_INVALID_OPERATION);
-  CHECK(clCommandBarrierWithWaitListKHR(recording, nullptr, nullptr, 0, nullptr, nullptr, nullptr) == CL_INVALID_OPERATION);
+  CHECK(clCommandBarrierWithWaitListKHR(recording, nullptr, nullptr, 0, nullptr, nullptr, nullptr) ==
+        CL_INVALID_OPERATION);
   const Fixture other;
   cl_command_queue foreign = other.queue;
   CHECK(clEnqueueCommandBufferKHR(1, &foreign, recording, 0, nullptr, nullptr) == CL_INVALID_CONTEXT);
@@ -126,7 +140,8 @@ TEST_CASE_METHOD(RecordingFixture, "an update changes later replays only, and wh
 }
 
 TEST_CASE_METHOD(RecordingFixture, "only the fields that were recorded as updatable can change") {
-  const std::array<cl_properties, 3> sizeOnly{CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR, CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR, 0};
+  const std::array<cl_properties, 3> sizeOnly{CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR,
+                                              CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR, 0};
   const auto values = zeros<int>(2);
   const Kernel add = kernel(addSource);
   setArguments(add, values, 1);

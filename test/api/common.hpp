@@ -10,7 +10,8 @@
 
 namespace test {
 
-inline constexpr const char* addSource = "kernel void add(global int* v, int n) { v[get_global_id(0)] += n; }";
+inline constexpr const char* addSource =
+    "kernel void add(global int* v, int n) { v[get_global_id(0)] += n; }";
 /// Waits for the host, so it can never run inside an enqueue.
 inline constexpr const char* spinSource =
     "kernel void spin(volatile global int* flag) { while (atomic_or(flag, 0) == 0) {} atomic_inc(flag); }";
@@ -21,20 +22,27 @@ inline std::vector<int> ascending(size_t count, int first = 0) {
   return values;
 }
 
-inline cl_int statusOf(cl_event event) { return info<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS); }
+inline cl_int statusOf(cl_event event) {
+  return info<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+}
 
 /// For what another thread will make true. The limit only turns a hang into a failure.
 template <typename Condition>
 bool eventually(const Condition& condition) {
   const auto limit = std::chrono::steady_clock::now() + std::chrono::minutes(2);
-  while (!condition() && std::chrono::steady_clock::now() < limit) std::this_thread::sleep_for(std::chrono::microseconds(200));
+  while (!condition() && std::chrono::steady_clock::now() < limit)
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
   return condition();
 }
 
 struct ApiFixture : Fixture {
-  Queue queueWith(cl_command_queue_properties flags) const { return create(clCreateCommandQueue, context, device, flags); }
+  Queue queueWith(cl_command_queue_properties flags) const {
+    return create(clCreateCommandQueue, context, device, flags);
+  }
   Event userEvent() const { return create(clCreateUserEvent, context); }
-  Memory plainBuffer(size_t size, cl_mem_flags flags = 0) const { return create(clCreateBuffer, context, flags, size, nullptr); }
+  Memory plainBuffer(size_t size, cl_mem_flags flags = 0) const {
+    return create(clCreateBuffer, context, flags, size, nullptr);
+  }
 
   static Memory part(cl_mem parent, size_t origin, size_t size, cl_mem_flags flags = 0) {
     const cl_buffer_region region{origin, size};

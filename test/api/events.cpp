@@ -9,7 +9,9 @@ using namespace test;
 
 TEST_CASE_METHOD(ApiFixture, "queue properties are validated and kept") {
   using List = std::vector<cl_queue_properties>;
-  const auto codeFor = [&](const List& list) { return creationCode(clCreateCommandQueueWithProperties, context, device, list.data()); };
+  const auto codeFor = [&](const List& list) {
+    return creationCode(clCreateCommandQueueWithProperties, context, device, list.data());
+  };
   CHECK(codeFor({1, 1, 0}) == CL_INVALID_VALUE);
   CHECK(codeFor({CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE, 0}) == CL_INVALID_VALUE);
   CHECK(codeFor({CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE_DEFAULT, 0}) == CL_INVALID_VALUE);
@@ -17,7 +19,8 @@ TEST_CASE_METHOD(ApiFixture, "queue properties are validated and kept") {
   CHECK(codeFor({CL_QUEUE_PRIORITY_KHR, 3, 0}) == CL_INVALID_VALUE);
   CHECK(creationCode(clCreateCommandQueue, context, nullptr, 0) == CL_INVALID_DEVICE);
 
-  const List list{CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, CL_QUEUE_PRIORITY_KHR, CL_QUEUE_PRIORITY_LOW_KHR, 0};
+  const List list{CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, CL_QUEUE_PRIORITY_KHR,
+                  CL_QUEUE_PRIORITY_LOW_KHR, 0};
   const Queue made = create(clCreateCommandQueueWithPropertiesKHR, context, device, list.data());
   CHECK(infoList<cl_queue_properties>(clGetCommandQueueInfo, made, CL_QUEUE_PROPERTIES_ARRAY) == list);
   cl_command_queue_properties before = 0;
@@ -33,7 +36,9 @@ TEST_CASE_METHOD(ApiFixture, "a device has one default device queue, which takes
     const std::array<cl_queue_properties, 3> list{CL_QUEUE_PROPERTIES, flags, 0};
     return create(clCreateCommandQueueWithProperties, context, device, list.data());
   };
-  const auto current = [&] { return info<cl_command_queue>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE_DEFAULT); };
+  const auto current = [&] {
+    return info<cl_command_queue>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE_DEFAULT);
+  };
   const Queue first = make(onDevice | CL_QUEUE_ON_DEVICE_DEFAULT);
   CHECK(make(onDevice | CL_QUEUE_ON_DEVICE_DEFAULT).get() == first.get());
   CHECK(current() == first.get());
@@ -106,7 +111,8 @@ TEST_CASE_METHOD(ApiFixture, "a failed event fails its dependents, and the queue
   CHECK(clWaitForEvents(1, indirect.address()) == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   CHECK(statusOf(direct) < 0);
   int host = 7;
-  CHECK(clEnqueueReadBuffer(queue, value, CL_TRUE, 0, 4, &host, 1, direct.address(), nullptr) == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  CHECK(clEnqueueReadBuffer(queue, value, CL_TRUE, 0, 4, &host, 1, direct.address(), nullptr) ==
+        CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   CHECK(host == 7);
   CHECK(read(value) == std::vector{0});
 }
@@ -130,7 +136,8 @@ TEST_CASE_METHOD(ApiFixture, "callbacks come once, in order, even for a released
   };
   const Event held = gate();
   Event event = store(queue, plainBuffer(4), 1);
-  for (const cl_int trigger : {CL_COMPLETE, CL_SUBMITTED, CL_RUNNING}) check(clSetEventCallback(event, trigger, note, &log));
+  for (const cl_int trigger : {CL_COMPLETE, CL_SUBMITTED, CL_RUNNING})
+    check(clSetEventCallback(event, trigger, note, &log));
   event.reset();
   check(clSetUserEventStatus(held, CL_COMPLETE));
   REQUIRE(eventually([&] { return log.size == 3; }));
@@ -146,7 +153,9 @@ TEST_CASE_METHOD(ApiFixture, "a callback may wait for what a later callback does
     const auto [awaited, set] = *static_cast<std::array<cl_event, 2>*>(data);
     clSetUserEventStatus(set, clWaitForEvents(1, &awaited));
   };
-  const auto set = [](cl_event, cl_int, void* event) { clSetUserEventStatus(static_cast<cl_event>(event), CL_COMPLETE); };
+  const auto set = [](cl_event, cl_int, void* event) {
+    clSetUserEventStatus(static_cast<cl_event>(event), CL_COMPLETE);
+  };
   check(clSetEventCallback(first, CL_COMPLETE, waitThenSet, &events));
   check(clSetEventCallback(first, CL_COMPLETE, set, inner.get()));
   check(clSetUserEventStatus(first, CL_COMPLETE));
@@ -160,7 +169,9 @@ TEST_CASE_METHOD(ApiFixture, "profiling times are ordered, on the device's clock
   check(clGetHostTimer(device, times.data()));
   const Event held = deferred ? gate() : userEvent();
   const Event event = store(queue, plainBuffer(4), 1);
-  if (deferred) CHECK(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, 0, nullptr, nullptr) == CL_PROFILING_INFO_NOT_AVAILABLE);
+  if (deferred)
+    CHECK(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, 0, nullptr, nullptr) ==
+          CL_PROFILING_INFO_NOT_AVAILABLE);
   check(clSetUserEventStatus(held, CL_COMPLETE));
   check(clFinish(queue));
   for (cl_profiling_info name = CL_PROFILING_COMMAND_QUEUED; name <= CL_PROFILING_COMMAND_COMPLETE; ++name) {
@@ -168,7 +179,8 @@ TEST_CASE_METHOD(ApiFixture, "profiling times are ordered, on the device's clock
   }
   check(clGetHostTimer(device, &times.emplace_back()));
   CHECK(std::ranges::is_sorted(times));
-  CHECK(clGetEventProfilingInfo(marker(queueWith(0)), CL_PROFILING_COMMAND_END, 0, nullptr, nullptr) == CL_PROFILING_INFO_NOT_AVAILABLE);
+  CHECK(clGetEventProfilingInfo(marker(queueWith(0)), CL_PROFILING_COMMAND_END, 0, nullptr, nullptr) ==
+        CL_PROFILING_INFO_NOT_AVAILABLE);
 }
 
 TEST_CASE_METHOD(ApiFixture, "a kernel that waits for the host runs without anyone waiting for it") {
@@ -207,11 +219,13 @@ TEST_CASE_METHOD(ApiFixture, "a chain of a million events completes or fails wit
   const Event head = userEvent();
   Event last = marker(queue, {head});
   for (int link = 0; link < 1'000'000; ++link) {
-    last = link % 16 == 0 ? store(queues[link / 16 % 2], value, link, {last}) : marker(queues[link % 2], {last});
+    last =
+        link % 16 == 0 ? store(queues[link / 16 % 2], value, link, {last}) : marker(queues[link % 2], {last});
     if (link % 4 == 0) marker(queues[1]);
   }
   check(clSetUserEventStatus(head, outcome));
-  CHECK(clWaitForEvents(1, last.address()) == (outcome == CL_COMPLETE ? CL_SUCCESS : CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST));
+  CHECK(clWaitForEvents(1, last.address()) ==
+        (outcome == CL_COMPLETE ? CL_SUCCESS : CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST));
 }
 
 TEST_CASE_METHOD(ApiFixture, "random graphs over many queues run in the order of their edges") {
@@ -221,7 +235,8 @@ TEST_CASE_METHOD(ApiFixture, "random graphs over many queues run in the order of
     int* time;
   };
   std::vector<Queue> queues;
-  for (int index = 0; index < 6; ++index) queues.push_back(queueWith(index % 2 == 0 ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE));
+  for (int index = 0; index < 6; ++index)
+    queues.push_back(queueWith(index % 2 == 0 ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE));
   std::mt19937 random(11);
   std::atomic<int> clock = 0;
   std::vector<int> times(size);
@@ -238,8 +253,11 @@ TEST_CASE_METHOD(ApiFixture, "random graphs over many queues run in the order of
       waits.push_back(events[edges.emplace_back(random() % node, node).first]);
     }
     Step step{&clock, &times[node]};
-    const auto stamp = [](void* data) { *static_cast<Step*>(data)->time = ++*static_cast<Step*>(data)->clock; };
-    check(clEnqueueNativeKernel(queues[chosen], stamp, &step, sizeof step, 0, nullptr, nullptr, waits.size(), waits.data(), events[node].out()));
+    const auto stamp = [](void* data) {
+      *static_cast<Step*>(data)->time = ++*static_cast<Step*>(data)->clock;
+    };
+    check(clEnqueueNativeKernel(queues[chosen], stamp, &step, sizeof step, 0, nullptr, nullptr, waits.size(),
+                                waits.data(), events[node].out()));
     if (node == size / 2) check(clSetUserEventStatus(start, CL_COMPLETE));
   }
   for (const Queue& each : queues) check(clFinish(each));

@@ -19,7 +19,8 @@ struct Kind {
 
 /// The second object is released, to give a stale handle.
 template <typename Raw, typename Query>
-Kind kindOf(const Handle<Raw>& live, Handle<Raw> doomed, cl_int invalid, cl_int (*retain)(Raw), cl_int (*drop)(Raw), Query query) {
+Kind kindOf(const Handle<Raw>& live, Handle<Raw> doomed, cl_int invalid, cl_int (*retain)(Raw),
+            cl_int (*drop)(Raw), Query query) {
   return {live.get(), doomed.get(), invalid, [=](void* handle) {
             const auto raw = static_cast<Raw>(handle);
             return std::array{retain(raw), drop(raw), query(raw, 0, 0, nullptr, nullptr)};
@@ -34,9 +35,12 @@ TEST_CASE_METHOD(ApiFixture, "stale, mistyped and made-up handles get their erro
   const Program built = build(addSource);
   const Kernel add = kernel(built, "add");
   const std::vector<Kind> kinds{
-      kindOf(context, Fixture().context, CL_INVALID_CONTEXT, clRetainContext, clReleaseContext, clGetContextInfo),
-      kindOf(queue, queueWith(0), CL_INVALID_COMMAND_QUEUE, clRetainCommandQueue, clReleaseCommandQueue, clGetCommandQueueInfo),
-      kindOf(memory, plainBuffer(4), CL_INVALID_MEM_OBJECT, clRetainMemObject, clReleaseMemObject, clGetMemObjectInfo),
+      kindOf(context, Fixture().context, CL_INVALID_CONTEXT, clRetainContext, clReleaseContext,
+             clGetContextInfo),
+      kindOf(queue, queueWith(0), CL_INVALID_COMMAND_QUEUE, clRetainCommandQueue, clReleaseCommandQueue,
+             clGetCommandQueueInfo),
+      kindOf(memory, plainBuffer(4), CL_INVALID_MEM_OBJECT, clRetainMemObject, clReleaseMemObject,
+             clGetMemObjectInfo),
       kindOf(event, marker(queue), CL_INVALID_EVENT, clRetainEvent, clReleaseEvent, clGetEventInfo),
       kindOf(built, program(""), CL_INVALID_PROGRAM, clRetainProgram, clReleaseProgram, clGetProgramInfo),
       kindOf(add, kernel(built, "add"), CL_INVALID_KERNEL, clRetainKernel, clReleaseKernel, clGetKernelInfo)};
@@ -47,7 +51,8 @@ TEST_CASE_METHOD(ApiFixture, "stale, mistyped and made-up handles get their erro
     for (const Kind& other : kinds) {
       if (&other != &kind) bad.push_back(other.live);
     }
-    for (void* handle : bad) REQUIRE(kind.misuse(handle) == std::array{kind.invalid, kind.invalid, kind.invalid});
+    for (void* handle : bad)
+      REQUIRE(kind.misuse(handle) == std::array{kind.invalid, kind.invalid, kind.invalid});
   }
   auto* const stale = static_cast<cl_event>(kinds[3].stale);
   CHECK(clEnqueueMarkerWithWaitList(queue, 1, &stale, nullptr) == CL_INVALID_EVENT_WAIT_LIST);

@@ -154,7 +154,8 @@ void idleThreadsSleep() {
       std::string times;
       for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
         std::ifstream status(task.path() / "status");
-        for (std::string line; task.path().filename() != std::to_string(getpid()) && std::getline(status, line);) {
+        for (std::string line;
+             task.path().filename() != std::to_string(getpid()) && std::getline(status, line);) {
           if (line.starts_with("State:") && line.find("sleeping") == std::string::npos) return std::string();
           if (line.find("ctxt_switches") != std::string::npos) times += line;
         }
@@ -197,7 +198,8 @@ void nothingGrows() {
   expect(after[0] < before[0] + 2048 && after[1] <= before[1] + 1 && after[2] == before[2]);
 }
 
-std::vector<Handle<cl_device_id>> partition(cl_device_id device, const std::vector<cl_device_partition_property>& how) {
+std::vector<Handle<cl_device_id>> partition(cl_device_id device,
+                                            const std::vector<cl_device_partition_property>& how) {
   cl_uint count = 0;
   check(clCreateSubDevices(device, how.data(), 0, nullptr, &count));
   std::vector<cl_device_id> parts(count);
@@ -215,19 +217,23 @@ void partitionsAreValidated() {
   expect(code({CL_DEVICE_PARTITION_EQUALLY, 6, 0}) == CL_DEVICE_PARTITION_FAILED);
   expect(code({CL_DEVICE_PARTITION_BY_COUNTS, 3, 3, 0, 0}) == CL_INVALID_DEVICE_PARTITION_COUNT);
   expect(code({CL_DEVICE_PARTITION_BY_COUNTS, -1, 0, 0}) == CL_INVALID_DEVICE_PARTITION_COUNT);
-  expect(code({CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE, 0}) == CL_INVALID_VALUE);
+  expect(code({CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE, 0}) ==
+         CL_INVALID_VALUE);
   expect(partition(cl.device, {CL_DEVICE_PARTITION_EQUALLY, 2, 0}).size() == 2);
 
   cl_uint units = 0;
-  for (const auto& part : partition(cl.device, {CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE, 0})) {
+  for (const auto& part : partition(
+           cl.device, {CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE, 0})) {
     units += info<cl_uint>(clGetDeviceInfo, part, CL_DEVICE_MAX_COMPUTE_UNITS);
   }
   expect(units == 5);
   const std::vector<cl_device_partition_property> uneven{CL_DEVICE_PARTITION_BY_COUNTS, 3, 1, 0, 0};
   const auto parts = partition(cl.device, uneven);
-  expect(infoList<cl_device_partition_property>(clGetDeviceInfo, parts[1], CL_DEVICE_PARTITION_TYPE) == uneven);
+  expect(infoList<cl_device_partition_property>(clGetDeviceInfo, parts[1], CL_DEVICE_PARTITION_TYPE) ==
+         uneven);
   const auto leaves = partition(parts[0], {CL_DEVICE_PARTITION_EQUALLY, 1, 0});
-  expect(leaves.size() == 3 && info<cl_device_id>(clGetDeviceInfo, leaves[2], CL_DEVICE_PARENT_DEVICE) == parts[0]);
+  expect(leaves.size() == 3 &&
+         info<cl_device_id>(clGetDeviceInfo, leaves[2], CL_DEVICE_PARENT_DEVICE) == parts[0]);
 }
 
 void subDevicesKeepToTheirCores() {
@@ -246,7 +252,8 @@ void subDevicesKeepToTheirCores() {
       cl.queue = create(clCreateCommandQueue, cl.context, device, 0);
       std::set<int>* seen = &cores;
       const auto note = [](void* data) { (*static_cast<std::set<int>**>(data))->insert(sched_getcpu()); };
-      check(clEnqueueNativeKernel(cl.queue, note, static_cast<void*>(&seen), sizeof(void*), 0, nullptr, nullptr, 0, nullptr, nullptr));
+      check(clEnqueueNativeKernel(cl.queue, note, static_cast<void*>(&seen), sizeof(void*), 0, nullptr,
+                                  nullptr, 0, nullptr, nullptr));
       cl.run(kernel, {{1}}, value);
     }
     expect(cl.read(value) == std::vector{11});
@@ -277,8 +284,11 @@ void higherPriorityStartsFirst() {
   };
   enqueue(cl.queue, occupy, 0);
   while (stage == 0) rest(1);
-  for (const auto& [name, priority] : {std::pair{'l', CL_QUEUE_PRIORITY_LOW_KHR}, {'m', CL_QUEUE_PRIORITY_MED_KHR}, {'h', CL_QUEUE_PRIORITY_HIGH_KHR}}) {
-    const std::array<cl_queue_properties, 3> properties{CL_QUEUE_PRIORITY_KHR, static_cast<cl_queue_properties>(priority), 0};
+  for (const auto& [name, priority] : {std::pair{'l', CL_QUEUE_PRIORITY_LOW_KHR},
+                                       {'m', CL_QUEUE_PRIORITY_MED_KHR},
+                                       {'h', CL_QUEUE_PRIORITY_HIGH_KHR}}) {
+    const std::array<cl_queue_properties, 3> properties{CL_QUEUE_PRIORITY_KHR,
+                                                        static_cast<cl_queue_properties>(priority), 0};
     enqueue(create(clCreateCommandQueueWithProperties, cl.context, cl.device, properties.data()), note, name);
   }
   for (stage = 2; stage != 5;) rest(1);

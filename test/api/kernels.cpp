@@ -8,8 +8,8 @@ namespace {
 
 cl_int launchCode(cl_command_queue queue, cl_kernel kernel, const Range& range) {
   const auto orNull = [](const std::vector<size_t>& sizes) { return sizes.empty() ? nullptr : sizes.data(); };
-  return clEnqueueNDRangeKernel(queue, kernel, range.global.size(), orNull(range.offset), orNull(range.global),
-                                orNull(range.local), 0, nullptr, nullptr);
+  return clEnqueueNDRangeKernel(queue, kernel, range.global.size(), orNull(range.offset),
+                                orNull(range.global), orNull(range.local), 0, nullptr, nullptr);
 }
 
 }  // namespace
@@ -35,7 +35,8 @@ TEST_CASE_METHOD(ApiFixture, "arguments are validated") {
 }
 
 TEST_CASE_METHOD(ApiFixture, "ranges are validated") {
-  const Program made = build("kernel void any() {} kernel __attribute__((reqd_work_group_size(4, 2, 1))) void fixed() {}");
+  const Program made =
+      build("kernel void any() {} kernel __attribute__((reqd_work_group_size(4, 2, 1))) void fixed() {}");
   const Kernel any = kernel(made, "any");
   const Kernel fixed = kernel(made, "fixed");
   constexpr size_t huge = size_t{1} << 32;
@@ -54,7 +55,8 @@ TEST_CASE_METHOD(ApiFixture, "ranges are validated") {
 }
 
 TEST_CASE_METHOD(ApiFixture, "every work-item of a non-uniform range with an offset runs once") {
-  const Kernel count = kernel("kernel void count(global int* v) { v[get_global_linear_id()] += get_global_id(2); }", "-cl-std=CL3.0");
+  const Kernel count = kernel(
+      "kernel void count(global int* v) { v[get_global_linear_id()] += get_global_id(2); }", "-cl-std=CL3.0");
   constexpr size_t slice = size_t{301} * 67;
   const auto values = zeros<int>(slice * 5);
   run(count, {{301, 67, 5}, {16, 4, 2}, {3, 0, 7}}, values);
@@ -80,7 +82,9 @@ TEST_CASE_METHOD(ApiFixture, "a launch keeps its arguments, and a clone its own"
 }
 
 TEST_CASE_METHOD(ApiFixture, "arguments that share memory are not taken for distinct") {
-  const Kernel twice = kernel("kernel void k(global int* a, global int* b) { size_t i = get_global_id(0); a[i] = 1; b[i] += 2; a[i] *= 5; }");
+  const Kernel twice = kernel(
+      "kernel void k(global int* a, global int* b) { size_t i = get_global_id(0); a[i] = 1; b[i] += 2; a[i] "
+      "*= 5; }");
   const auto values = zeros<int>(1 << 16);
   const auto others = zeros<int>(values.count);
   for (int round = 0; round < 200; ++round) run(twice, {{values.count}}, values, others);
@@ -113,21 +117,25 @@ TEST_CASE_METHOD(ApiFixture, "a kernel describes itself, its arguments and its g
   const Kernel made = kernel("kernel void named(constant float4* table, uint n) {}");
   CHECK(info<std::string>(clGetKernelInfo, made, CL_KERNEL_FUNCTION_NAME) == "named");
   CHECK(info<cl_uint>(clGetKernelInfo, made, CL_KERNEL_NUM_ARGS) == 2);
-  CHECK(clGetKernelWorkGroupInfo(made, device, CL_KERNEL_GLOBAL_WORK_SIZE, 0, nullptr, nullptr) == CL_INVALID_VALUE);
+  CHECK(clGetKernelWorkGroupInfo(made, device, CL_KERNEL_GLOBAL_WORK_SIZE, 0, nullptr, nullptr) ==
+        CL_INVALID_VALUE);
   CHECK(clGetKernelArgInfo(made, 2, CL_KERNEL_ARG_NAME, 0, nullptr, nullptr) == CL_INVALID_ARG_INDEX);
   const Kernel documented = kernel("kernel void named(constant float4* table) {}", "-cl-kernel-arg-info");
   CHECK(info<std::string>(clGetKernelArgInfo, documented, 0, CL_KERNEL_ARG_TYPE_NAME) == "float4*");
-  CHECK(info<cl_uint>(clGetKernelArgInfo, documented, 0, CL_KERNEL_ARG_ADDRESS_QUALIFIER) == CL_KERNEL_ARG_ADDRESS_CONSTANT);
+  CHECK(info<cl_uint>(clGetKernelArgInfo, documented, 0, CL_KERNEL_ARG_ADDRESS_QUALIFIER) ==
+        CL_KERNEL_ARG_ADDRESS_CONSTANT);
 }
 
 TEST_CASE_METHOD(ApiFixture, "the sizes that the host is told are those that the kernel sees") {
   const Kernel sizes = kernel(R"(kernel void sizes(global ulong* out) {
     out[0] = get_local_size(0); out[1] = get_max_sub_group_size(); out[2] = get_num_sub_groups();
-  })", "-cl-std=CL3.0 -cl-uniform-work-group-size");
+  })",
+                              "-cl-std=CL3.0 -cl-uniform-work-group-size");
   const auto out = zeros<size_t>(3);
   const size_t global = 6000;
   size_t local = 0;
-  CHECK(clGetKernelSuggestedLocalWorkSize(queue, sizes, 1, nullptr, &global, &local) == CL_INVALID_KERNEL_ARGS);
+  CHECK(clGetKernelSuggestedLocalWorkSize(queue, sizes, 1, nullptr, &global, &local) ==
+        CL_INVALID_KERNEL_ARGS);
   run(sizes, {{global}}, out);
   check(clGetKernelSuggestedLocalWorkSize(queue, sizes, 1, nullptr, &global, &local));
   const auto ask = [&](cl_kernel_sub_group_info name, size_t input) {
@@ -147,12 +155,17 @@ TEST_CASE_METHOD(ApiFixture, "a native kernel gets a copy of its arguments, with
   const auto value = buffer<int>({40});
   Block block{2, value.get()};
   const void* location = static_cast<const void*>(&block.memory);
-  const auto add = [](void* data) { *static_cast<int*>(static_cast<Block*>(data)->memory) += static_cast<Block*>(data)->addend; };
+  const auto add = [](void* data) {
+    *static_cast<int*>(static_cast<Block*>(data)->memory) += static_cast<Block*>(data)->addend;
+  };
   const Event held = gate();
-  check(clEnqueueNativeKernel(queue, add, &block, sizeof block, 1, value.address(), &location, 0, nullptr, nullptr));
+  check(clEnqueueNativeKernel(queue, add, &block, sizeof block, 1, value.address(), &location, 0, nullptr,
+                              nullptr));
   block.addend = 0;
   check(clSetUserEventStatus(held, CL_COMPLETE));
   CHECK(read(value) == std::vector{42});
-  CHECK(clEnqueueNativeKernel(queue, add, &block, 12, 1, value.address(), &location, 0, nullptr, nullptr) == CL_INVALID_VALUE);
-  CHECK(clEnqueueNativeKernel(queue, nullptr, nullptr, 0, 0, nullptr, nullptr, 0, nullptr, nullptr) == CL_INVALID_VALUE);
+  CHECK(clEnqueueNativeKernel(queue, add, &block, 12, 1, value.address(), &location, 0, nullptr, nullptr) ==
+        CL_INVALID_VALUE);
+  CHECK(clEnqueueNativeKernel(queue, nullptr, nullptr, 0, 0, nullptr, nullptr, 0, nullptr, nullptr) ==
+        CL_INVALID_VALUE);
 }

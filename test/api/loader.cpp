@@ -11,9 +11,11 @@ int main(int count, char** arguments) {
   for (int round = 0; round < 50 && count == 2; ++round) {
     void* library = dlopen(arguments[1], RTLD_NOW);
     if (library == nullptr) return 1;
-    cl_context context = FIND(clCreateContextFromType)(nullptr, CL_DEVICE_TYPE_CPU, nullptr, nullptr, nullptr);
+    cl_context context =
+        FIND(clCreateContextFromType)(nullptr, CL_DEVICE_TYPE_CPU, nullptr, nullptr, nullptr);
     cl_mem buffer = FIND(clCreateBuffer)(context, CL_MEM_COPY_HOST_PTR, data.size(), data.data(), nullptr);
-    if (FIND(clReleaseMemObject)(buffer) != CL_SUCCESS || FIND(clReleaseContext)(context) != CL_SUCCESS) return 1;
+    if (FIND(clReleaseMemObject)(buffer) != CL_SUCCESS || FIND(clReleaseContext)(context) != CL_SUCCESS)
+      return 1;
     dlclose(library);
   }
   return count == 2 ? 0 : 1;

@@ -11,7 +11,8 @@ using namespace test;
 TEST_CASE_METHOD(ApiFixture, "the platform names itself and its version") {
   CHECK(info<std::string>(clGetPlatformInfo, platform, CL_PLATFORM_NAME) == "poclstatic");
   CHECK(info<std::string>(clGetPlatformInfo, platform, CL_PLATFORM_VERSION).starts_with("OpenCL 3.1 "));
-  CHECK(info<cl_version>(clGetPlatformInfo, platform, CL_PLATFORM_NUMERIC_VERSION) == CL_MAKE_VERSION(3, 1, 0));
+  CHECK(info<cl_version>(clGetPlatformInfo, platform, CL_PLATFORM_NUMERIC_VERSION) ==
+        CL_MAKE_VERSION(3, 1, 0));
   CHECK(info<std::string>(clGetDeviceInfo, device, CL_DEVICE_VERSION).find("pocl") == std::string::npos);
   CHECK(info<cl_platform_id>(clGetDeviceInfo, device, CL_DEVICE_PLATFORM) == platform);
   CHECK(clUnloadPlatformCompiler(platform) == CL_SUCCESS);
@@ -23,7 +24,8 @@ TEST_CASE_METHOD(ApiFixture, "queries follow the size protocol") {
   size_t size = 0;
   CHECK(clGetPlatformInfo(platform, CL_PLATFORM_NAME, 0, nullptr, &size) == CL_SUCCESS);
   CHECK(size == sizeof "poclstatic");
-  CHECK(clGetPlatformInfo(platform, CL_PLATFORM_NAME, small.size(), small.data(), nullptr) == CL_INVALID_VALUE);
+  CHECK(clGetPlatformInfo(platform, CL_PLATFORM_NAME, small.size(), small.data(), nullptr) ==
+        CL_INVALID_VALUE);
   CHECK(clGetPlatformInfo(platform, 1, 0, nullptr, &size) == CL_INVALID_VALUE);
   CHECK(clGetDeviceInfo(device, 1, 0, nullptr, &size) == CL_INVALID_VALUE);
   CHECK(clGetPlatformIDs(0, &platform, nullptr) == CL_INVALID_VALUE);
@@ -43,13 +45,14 @@ TEST_CASE_METHOD(ApiFixture, "the device answers every core query") {
 TEST_CASE_METHOD(ApiFixture, "both lists of extensions agree, and hold what 3.1 requires") {
   std::istringstream text(info<std::string>(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS));
   std::vector<std::string> names;
-  for (const auto& entry : infoList<cl_name_version>(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS_WITH_VERSION)) {
+  for (const auto& entry :
+       infoList<cl_name_version>(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS_WITH_VERSION)) {
     text >> names.emplace_back();
     CHECK(names.back() == entry.name);
   }
-  for (const std::string required : {"device_uuid", "extended_bit_ops", "integer_dot_product", "spirv_queries",
-                                     "suggested_local_work_size", "subgroup_extended_types", "subgroup_rotate",
-                                     "subgroup_shuffle", "subgroup_shuffle_relative"}) {
+  for (const std::string required : {"device_uuid", "extended_bit_ops", "integer_dot_product",
+                                     "spirv_queries", "suggested_local_work_size", "subgroup_extended_types",
+                                     "subgroup_rotate", "subgroup_shuffle", "subgroup_shuffle_relative"}) {
     CHECK(std::ranges::count(names, "cl_khr_" + required) == 1);
   }
 }
@@ -71,7 +74,8 @@ TEST_CASE_METHOD(ApiFixture, "devices are selected by type") {
   CHECK(clGetDeviceIDs(platform, 0, 0, nullptr, &count) == CL_INVALID_DEVICE_TYPE);
   CHECK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 0, &device, nullptr) == CL_INVALID_VALUE);
   CHECK(creationCode(clCreateContextFromType, nullptr, CL_DEVICE_TYPE_CPU, nullptr, nullptr) == CL_SUCCESS);
-  CHECK(creationCode(clCreateContextFromType, nullptr, CL_DEVICE_TYPE_CUSTOM, nullptr, nullptr) == CL_DEVICE_NOT_FOUND);
+  CHECK(creationCode(clCreateContextFromType, nullptr, CL_DEVICE_TYPE_CUSTOM, nullptr, nullptr) ==
+        CL_DEVICE_NOT_FOUND);
 }
 
 TEST_CASE_METHOD(ApiFixture, "the timers share a clock that advances") {
@@ -96,7 +100,8 @@ TEST_CASE_METHOD(ApiFixture, "a context validates and keeps its properties and d
   CHECK(codeFor({CL_CONTEXT_PLATFORM, 8, 0}) == CL_INVALID_PLATFORM);
   CHECK(codeFor({1, 1, 0}) == CL_INVALID_PROPERTY);
   CHECK(creationCode(clCreateContext, nullptr, 0, &device, nullptr, nullptr) == CL_INVALID_VALUE);
-  CHECK(creationCode(clCreateContext, nullptr, 1, &device, nullptr, static_cast<void*>(&device)) == CL_INVALID_VALUE);
+  CHECK(creationCode(clCreateContext, nullptr, 1, &device, nullptr, static_cast<void*>(&device)) ==
+        CL_INVALID_VALUE);
 
   const std::vector<cl_context_properties> properties{CL_CONTEXT_PLATFORM, self, 0};
   const std::array twice{device, device};
@@ -107,7 +112,9 @@ TEST_CASE_METHOD(ApiFixture, "a context validates and keeps its properties and d
 
 TEST_CASE_METHOD(ApiFixture, "the context's callback is told the call and the argument") {
   std::string heard;
-  const auto listen = [](const char* message, const void*, size_t, void* text) { *static_cast<std::string*>(text) = message; };
+  const auto listen = [](const char* message, const void*, size_t, void* text) {
+    *static_cast<std::string*>(text) = message;
+  };
   const Context made = create(clCreateContext, nullptr, 1, &device, +listen, &heard);
   CHECK(creationCode(clCreateBuffer, made, CL_MEM_USE_HOST_PTR, 4, nullptr) == CL_INVALID_HOST_PTR);
   CHECK(heard == "clCreateBuffer: host_ptr does not agree with flags");

@@ -33,13 +33,15 @@ TEST_CASE_METHOD(ProgramFixture, "a program joins its strings, and reports each 
   std::array<const char*, 2> strings{"kernel void a() {} ignored", "kernel void b() {}"};
   const std::array<size_t, 2> lengths{19, 0};
   const Program made = create(clCreateProgramWithSource, context, 2, strings.data(), lengths.data());
-  CHECK(info<std::string>(clGetProgramInfo, made, CL_PROGRAM_SOURCE) == "kernel void a() {} kernel void b() {}");
+  CHECK(info<std::string>(clGetProgramInfo, made, CL_PROGRAM_SOURCE) ==
+        "kernel void a() {} kernel void b() {}");
   CHECK(buildInfo<cl_build_status>(made, CL_PROGRAM_BUILD_STATUS) == CL_BUILD_NONE);
   CHECK(clGetProgramInfo(made, CL_PROGRAM_NUM_KERNELS, 0, nullptr, nullptr) == CL_INVALID_PROGRAM_EXECUTABLE);
   CHECK(creationCode(clCreateKernel, made, "a") == CL_INVALID_PROGRAM_EXECUTABLE);
 
   int calls = 0;
-  check(clBuildProgram(made, 1, &device, "-DX", [](cl_program, void* count) { ++*static_cast<int*>(count); }, &calls));
+  check(clBuildProgram(
+      made, 1, &device, "-DX", [](cl_program, void* count) { ++*static_cast<int*>(count); }, &calls));
   CHECK(calls == 1);
   CHECK(buildInfo<std::string>(made, CL_PROGRAM_BUILD_OPTIONS) == "-DX");
   CHECK(buildInfo<cl_program_binary_type>(made, CL_PROGRAM_BINARY_TYPE) == CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
@@ -62,10 +64,12 @@ TEST_CASE_METHOD(ProgramFixture, "builds are validated") {
   CHECK(buildInfo<cl_build_status>(made, CL_PROGRAM_BUILD_STATUS) == CL_BUILD_ERROR);
   CHECK(buildLog(made).find("--nonsense") != std::string::npos);
   CHECK(clCompileProgram(made, 0, nullptr, "", 1, nullptr, nullptr, nullptr, nullptr) == CL_INVALID_VALUE);
-  CHECK(creationCode(clLinkProgram, context, 0, nullptr, "", 1, made.address(), nullptr, nullptr) == CL_INVALID_OPERATION);
+  CHECK(creationCode(clLinkProgram, context, 0, nullptr, "", 1, made.address(), nullptr, nullptr) ==
+        CL_INVALID_OPERATION);
 }
 
-TEST_CASE_METHOD(ProgramFixture, "a program is rebuilt only without kernels, and pending launches keep their code") {
+TEST_CASE_METHOD(ProgramFixture,
+                 "a program is rebuilt only without kernels, and pending launches keep their code") {
   const Program made = build("kernel void k(global int* v) { *v = *v * 10 + N; }", "-DN=1");
   const auto value = zeros<int>(1);
   Kernel old = kernel(made, "k");
@@ -99,7 +103,8 @@ TEST_CASE_METHOD(ProgramFixture, "headers, objects and libraries link into an ex
   CHECK(buildLog(broken).find("twice") != std::string::npos);
 }
 
-TEST_CASE_METHOD(ProgramFixture, "executables and objects come back from their binaries, but not from damaged ones") {
+TEST_CASE_METHOD(ProgramFixture,
+                 "executables and objects come back from their binaries, but not from damaged ones") {
   for (const Program& original : {build(addSource), compiled(addSource)}) {
     const std::vector<unsigned char> binary = binaryOf(original);
     const unsigned char* bytes = binary.data();
@@ -112,7 +117,8 @@ TEST_CASE_METHOD(ProgramFixture, "executables and objects come back from their b
     run(kernel(loaded, "add"), {{1}}, value, 2);
     CHECK(read(value) == std::vector{3});
     --size;
-    CHECK(creationCode(clCreateProgramWithBinary, context, 1, &device, &size, &bytes, &status) == CL_INVALID_BINARY);
+    CHECK(creationCode(clCreateProgramWithBinary, context, 1, &device, &size, &bytes, &status) ==
+          CL_INVALID_BINARY);
     CHECK(status == CL_INVALID_BINARY);
   }
 }

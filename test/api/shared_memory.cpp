@@ -23,8 +23,11 @@ TEST_CASE_METHOD(ApiFixture, "SVM allocations are validated and aligned") {
     void* pointer = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, size, 4096);
     REQUIRE(pointer != nullptr);
     CHECK(reinterpret_cast<uintptr_t>(pointer) % 4096 == 0);
-    CHECK(creationCode(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, size + 1, pointer) == CL_INVALID_BUFFER_SIZE);
-    CHECK(info<cl_bool>(clGetMemObjectInfo, create(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, size, pointer), CL_MEM_USES_SVM_POINTER) == CL_TRUE);
+    CHECK(creationCode(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, size + 1, pointer) ==
+          CL_INVALID_BUFFER_SIZE);
+    CHECK(info<cl_bool>(clGetMemObjectInfo,
+                        create(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, size, pointer),
+                        CL_MEM_USES_SVM_POINTER) == CL_TRUE);
     clSVMFree(context, pointer);
   }
 }
@@ -41,11 +44,14 @@ TEST_CASE_METHOD(ApiFixture, "SVM commands fill, copy, map, migrate and free") {
   CHECK(contents(pointer, 4) == std::vector{0, 1, 7, 7});
   check(clEnqueueSVMUnmap(queue, pointer, 0, nullptr, nullptr));
   CHECK(clEnqueueSVMMemcpy(queue, CL_TRUE, pointer, pointer, 4, 0, nullptr, nullptr) == CL_MEM_COPY_OVERLAP);
-  CHECK(clEnqueueSVMMemFill(queue, pointer, &seven, sizeof seven, 20, 0, nullptr, nullptr) == CL_INVALID_VALUE);
+  CHECK(clEnqueueSVMMemFill(queue, pointer, &seven, sizeof seven, 20, 0, nullptr, nullptr) ==
+        CL_INVALID_VALUE);
   CHECK(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ, nullptr, 16, 0, nullptr, nullptr) == CL_INVALID_VALUE);
 
   void* seen = nullptr;
-  const auto note = [](cl_command_queue, cl_uint, void** pointers, void* into) { *static_cast<void**>(into) = pointers[0]; };
+  const auto note = [](cl_command_queue, cl_uint, void** pointers, void* into) {
+    *static_cast<void**>(into) = pointers[0];
+  };
   check(clEnqueueSVMFree(queue, 1, &pointer, note, static_cast<void*>(&seen), 0, nullptr, nullptr));
   check(clEnqueueSVMFree(queue, 1, &pointer, nullptr, nullptr, 0, nullptr, nullptr));
   check(clFinish(queue));
@@ -63,7 +69,8 @@ TEST_CASE_METHOD(ApiFixture, "a kernel follows pointers through the host's own m
   const Kernel sum = kernel(R"(struct Node { global struct Node* next; long value; };
     kernel void sum(global struct Node* head) {
       for (global struct Node* node = head->next; node; node = node->next) head->value += node->value;
-    })", "-cl-std=CL2.0");
+    })",
+                            "-cl-std=CL2.0");
   check(clSetKernelArgSVMPointer(sum, 0, &first));
   run(sum, {{1}});
   CHECK(first.value == 42);
@@ -71,13 +78,18 @@ TEST_CASE_METHOD(ApiFixture, "a kernel follows pointers through the host's own m
 
 TEST_CASE_METHOD(ApiFixture, "unified allocations are described, used and freed") {
   cl_int code = CL_SUCCESS;
-  const std::array<cl_mem_properties_intel, 3> placed{CL_MEM_ALLOC_FLAGS_INTEL, CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL, 0};
-  CHECK((clHostMemAllocINTEL(context, placed.data(), 16, 0, &code) == nullptr && code == CL_INVALID_PROPERTY));
-  CHECK((clDeviceMemAllocINTEL(context, nullptr, nullptr, 16, 0, &code) == nullptr && code == CL_INVALID_DEVICE));
-  CHECK((clSharedMemAllocINTEL(context, device, nullptr, 0, 0, &code) == nullptr && code == CL_INVALID_BUFFER_SIZE));
+  const std::array<cl_mem_properties_intel, 3> placed{CL_MEM_ALLOC_FLAGS_INTEL,
+                                                      CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL, 0};
+  CHECK(
+      (clHostMemAllocINTEL(context, placed.data(), 16, 0, &code) == nullptr && code == CL_INVALID_PROPERTY));
+  CHECK((clDeviceMemAllocINTEL(context, nullptr, nullptr, 16, 0, &code) == nullptr &&
+         code == CL_INVALID_DEVICE));
+  CHECK((clSharedMemAllocINTEL(context, device, nullptr, 0, 0, &code) == nullptr &&
+         code == CL_INVALID_BUFFER_SIZE));
 
   auto* values = static_cast<int*>(clSharedMemAllocINTEL(context, device, placed.data(), 16, 0, &code));
-  CHECK(info<cl_uint>(clGetMemAllocInfoINTEL, context, values + 3, CL_MEM_ALLOC_TYPE_INTEL) == CL_MEM_TYPE_SHARED_INTEL);
+  CHECK(info<cl_uint>(clGetMemAllocInfoINTEL, context, values + 3, CL_MEM_ALLOC_TYPE_INTEL) ==
+        CL_MEM_TYPE_SHARED_INTEL);
   CHECK(info<void*>(clGetMemAllocInfoINTEL, context, values + 3, CL_MEM_ALLOC_BASE_PTR_INTEL) == values);
   CHECK(info<cl_device_id>(clGetMemAllocInfoINTEL, context, values, CL_MEM_ALLOC_DEVICE_INTEL) == device);
   CHECK(info<size_t>(clGetMemAllocInfoINTEL, context, values + 4, CL_MEM_ALLOC_SIZE_INTEL) == 0);
@@ -101,13 +113,16 @@ TEST_CASE_METHOD(ApiFixture, "unified allocations are described, used and freed"
 TEST_CASE_METHOD(ApiFixture, "a buffer's device address works as an argument") {
   const std::array<cl_mem_properties, 3> addressed{CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, CL_TRUE, 0};
   std::vector<int> values(2);
-  const Memory memory = create(clCreateBufferWithProperties, context, addressed.data(), CL_MEM_COPY_HOST_PTR, 8, values.data());
+  const Memory memory =
+      create(clCreateBufferWithProperties, context, addressed.data(), CL_MEM_COPY_HOST_PTR, 8, values.data());
   const Kernel add = kernel(addSource);
-  check(clSetKernelArgDevicePointerEXT(add, 0, info<cl_ulong>(clGetMemObjectInfo, memory, CL_MEM_DEVICE_ADDRESS_EXT) + 4));
+  check(clSetKernelArgDevicePointerEXT(
+      add, 0, info<cl_ulong>(clGetMemObjectInfo, memory, CL_MEM_DEVICE_ADDRESS_EXT) + 4));
   setArgument(add, 1, 9);
   run(add, {{1}});
   readBytes(memory, values.data(), 8);
   CHECK(values == std::vector{0, 9});
   CHECK(clSetKernelArgDevicePointerEXT(add, 1, 0) == CL_INVALID_ARG_INDEX);
-  CHECK(clGetMemObjectInfo(plainBuffer(4), CL_MEM_DEVICE_ADDRESS_EXT, 0, nullptr, nullptr) == CL_INVALID_OPERATION);
+  CHECK(clGetMemObjectInfo(plainBuffer(4), CL_MEM_DEVICE_ADDRESS_EXT, 0, nullptr, nullptr) ==
+        CL_INVALID_OPERATION);
 }
