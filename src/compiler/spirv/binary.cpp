@@ -8,6 +8,8 @@
 #include <memory>
 #include <set>
 
+#include "compiler/included_files.hpp"
+#include "compiler/spirv/order.hpp"
 #include "compiler/spirv/reader.hpp"
 #include "compiler/spirv/support.hpp"
 #include "runtime/error.hpp"
@@ -16,7 +18,8 @@ namespace poclstatic::spirv {
 namespace {
 
 constexpr size_t headerWords = 5;
-constexpr size_t maxModuleBytes = size_t{256} << 20;
+constexpr size_t maxGroups = 64;
+constexpr size_t maxNameWords = 256;
 constexpr size_t maxMessageLength = 1000;
 
 using ToolsContext = std::unique_ptr<spv_context_t, decltype(&spvContextDestroy)>;
@@ -101,8 +104,35 @@ void dropDebugInstructions(std::vector<uint32_t>& words) {
 /// A parameter may have many attributes, so each is a kind of its own.
 uint32_t attributeKind(uint32_t attribute) { return attribute | 1U << 31; }
 
-bool isProgramScopeVariable(const Instruction& instruction) {
-  return instruction.opcode == spv::OpVariable && instruction.word(0) != spv::StorageClassFunction;
+/// The validator refuses these even where a capability allows them.
+bool hasOddWidths(std::span<const Instruction> instructions) {
+  bool allowed = false;
+  for (const Instruction& instruction : instructions) {
+    allowed = allowed || (instruction.opcode == spv::OpCapability &&
+                          instruction.word(0) == spv::CapabilityArbitraryPrecisionIntegersINTEL);
+    if (instruction.opcode == spv::OpTypeInt &&
+        !contains(std::array{8U, 16U, 32U, 64U}, instruction.word(0))) {
+      return allowed;
+    }
+  }
+  return false;
+}
+
+/// Its time grows with the square of a function's size, and of the number of functions. The limit is
+/// about a tenth of a second.
+bool isSlowToValidate(std::span<const Instruction> instructions) {
+  uint64_t steps = 0;
+  uint64_t functions = 0;
+  uint64_t blocks = 0;
+  for (const Instruction& instruction : instructions) {
+    if (instruction.opcode == spv::OpFunction || instruction.opcode == spv::OpEntryPoint) {
+      steps += 20 * ++functions;
+      blocks = 0;
+    }
+    blocks += instruction.opcode == spv::OpLabel;
+    steps += blocks;
+  }
+  return steps > 20'000'000;
 }
 
 }  // namespace
@@ -122,7 +152,7 @@ void Instruction::refuse(std::string_view why) const {
 }
 
 Binary::Binary(std::string_view bytes) {
-  if (bytes.size() > maxModuleBytes) report(CL_INVALID_VALUE, "the module is larger than 256 MiB");
+  if (bytes.size() > maxSourceSize) report(CL_INVALID_VALUE, "the module is larger than 64 MiB");
   if (bytes.size() < headerWords * 4) report(CL_INVALID_VALUE, "the module is shorter than its header");
   words_.resize(bytes.size() / 4);
   std::memcpy(words_.data(), bytes.data(), words_.size() * 4);
@@ -136,7 +166,8 @@ Binary::Binary(std::string_view bytes) {
   dropDebugInstructions(words_);
   if (bytes.size() % 4 != 0) report(CL_INVALID_VALUE, "the module ends within a word");
   parse();
-  hoistVariables();
+  hoistVariables(instructions_);
+  sortBlocks(instructions_);
   indexAnnotations();
 }
 
@@ -144,9 +175,10 @@ void Binary::parse() {
   const auto record = [](void* list, const spv_parsed_instruction_t* parsed) {
     const std::span words(parsed->words, parsed->num_words);
     const size_t skipped = 1 + (parsed->type_id != 0) + (parsed->result_id != 0);
-    static_cast<std::vector<Instruction>*>(list)->push_back({static_cast<spv::Op>(parsed->opcode),
-                                                             parsed->type_id, parsed->result_id, words,
-                                                             words.subspan(skipped)});
+    const bool hasCases = parsed->opcode == spv::OpSwitch && parsed->num_operands > 2;
+    static_cast<std::vector<Instruction>*>(list)->push_back(
+        {static_cast<spv::Op>(parsed->opcode), parsed->type_id, parsed->result_id, words,
+         words.subspan(skipped), hasCases ? parsed->operands[2].num_words : 0U});
     return SPV_SUCCESS;
   };
   spv_diagnostic diagnostic = nullptr;
@@ -162,19 +194,6 @@ void Binary::parse() {
     report(CL_INVALID_VALUE, "OpFunctionEnd is missing");
 }
 
-void Binary::hoistVariables() {
-  const auto functions = std::ranges::find(instructions_, spv::OpFunction, &Instruction::opcode);
-  std::map<uint32_t, const uint32_t*> pointerTypes;
-  for (auto next = instructions_.begin(); next != functions; ++next) {
-    if (next->opcode == spv::OpTypePointer) pointerTypes[next->resultId] = next->words.data();
-  }
-  std::ranges::sort(instructions_.begin(), functions, {}, [&](const Instruction& instruction) {
-    const auto type = pointerTypes.find(instruction.typeId);
-    const bool moves = isProgramScopeVariable(instruction) && type != pointerTypes.end();
-    return std::pair(moves ? type->second : instruction.words.data(), instruction.words.data());
-  });
-}
-
 void Binary::indexAnnotations() {
   for (const Instruction& instruction : instructions_) {
     if (instruction.opcode == spv::OpName) {
@@ -182,11 +201,11 @@ void Binary::indexAnnotations() {
     } else if (instruction.opcode == spv::OpDecorate || instruction.opcode == spv::OpDecorateId) {
       uint32_t kind = instruction.word(1);
       if (kind == spv::DecorationFuncParamAttr) kind = attributeKind(instruction.word(2));
-      decorations_[instruction.word(0)][kind] = &instruction;
+      decorations_[{instruction.word(0), kind}] = &instruction;
     } else if (instruction.opcode == spv::OpGroupDecorate) {
-      const auto& group = decorations_[instruction.word(0)];
       for (const uint32_t target : instruction.operands.subspan(1)) {
-        if (target != instruction.word(0)) decorations_[target].insert(group.begin(), group.end());
+        groups_[target].push_back(instruction.word(0));
+        instruction.expect(groups_[target].size() <= maxGroups, "a target is in more than 64 groups");
       }
     }
   }
@@ -194,19 +213,24 @@ void Binary::indexAnnotations() {
 
 std::string Binary::name(uint32_t id) const {
   const auto found = names_.find(id);
-  return found == names_.end() ? "" : found->second->text(1);
+  if (found == names_.end()) return "";
+  const auto words = found->second->operands.subspan(1);
+  return textAt(words.first(std::min(words.size(), maxNameWords)));
 }
 
-const Instruction* Binary::decoration(uint32_t id, spv::Decoration kind) const {
-  const auto target = decorations_.find(id);
-  if (target == decorations_.end()) return nullptr;
-  const auto found = target->second.find(kind);
-  return found == target->second.end() ? nullptr : found->second;
+const Instruction* Binary::find(uint32_t id, uint32_t kind) const {
+  if (const auto own = decorations_.find({id, kind}); own != decorations_.end()) return own->second;
+  const auto groups = groups_.find(id);
+  if (groups == groups_.end()) return nullptr;
+  for (const uint32_t group : groups->second) {
+    if (const auto shared = decorations_.find({group, kind}); shared != decorations_.end())
+      return shared->second;
+  }
+  return nullptr;
 }
 
 bool Binary::has(uint32_t id, spv::FunctionParameterAttribute attribute) const {
-  const auto target = decorations_.find(id);
-  return target != decorations_.end() && target->second.contains(attributeKind(attribute));
+  return find(id, attributeKind(attribute)) != nullptr;
 }
 
 void Binary::checkSupport() const {
@@ -228,18 +252,7 @@ void Binary::checkSupport() const {
 }
 
 void Binary::validate() const {
-  // The validator refuses odd integer widths even where a capability allows them.
-  const auto declares = [&](spv::Op opcode, auto test) {
-    return std::ranges::any_of(instructions_, [&](const Instruction& instruction) {
-      return instruction.opcode == opcode && test(instruction.word(0));
-    });
-  };
-  if (declares(spv::OpCapability,
-               [](uint32_t name) { return name == spv::CapabilityArbitraryPrecisionIntegersINTEL; }) &&
-      declares(spv::OpTypeInt,
-               [](uint32_t bits) { return !contains(std::array{8U, 16U, 32U, 64U}, bits); })) {
-    return;
-  }
+  if (hasOddWidths(instructions_) || isSlowToValidate(instructions_)) return;
 
   std::vector<uint32_t> words(words_.begin(), words_.begin() + headerWords);
   for (const Instruction& instruction : instructions_) {

@@ -17,6 +17,7 @@ struct Instruction {
   uint32_t resultId = 0;
   std::span<const uint32_t> words;
   std::span<const uint32_t> operands;  // the words after the type and the result
+  uint32_t caseWords = 0;              // of OpSwitch: the length of each literal
 
   uint32_t word(size_t index) const;
   /// The string that begins at this word.
@@ -29,8 +30,7 @@ struct Instruction {
   }
 };
 
-/// A module's instructions, less its debug information. Each program-scope variable is moved up to its
-/// type, so that initialisers may name variables in any order.
+/// A module's instructions, less its debug information, in the order that order.hpp gives them.
 class Binary {
  public:
   /// Throws CL_INVALID_VALUE unless the bytes follow the grammar.
@@ -42,24 +42,25 @@ class Binary {
   /// From OpName; may be empty.
   std::string name(uint32_t id) const;
   /// Null if there is none. Its own operands begin at word 2.
-  const Instruction* decoration(uint32_t id, spv::Decoration kind) const;
+  const Instruction* decoration(uint32_t id, spv::Decoration kind) const { return find(id, kind); }
   bool has(uint32_t id, spv::Decoration kind) const { return decoration(id, kind) != nullptr; }
   bool has(uint32_t id, spv::FunctionParameterAttribute attribute) const;
 
   /// Refuses what support.hpp does not list.
   void checkSupport() const;
-  /// Runs SPIRV-Tools' validator.
+  /// Runs SPIRV-Tools' validator, if the module suits it. The translation's safety does not depend on it.
   void validate() const;
 
  private:
   void parse();
-  void hoistVariables();
   void indexAnnotations();
+  const Instruction* find(uint32_t id, uint32_t kind) const;
 
   std::vector<uint32_t> words_;
   std::vector<Instruction> instructions_;
   std::map<uint32_t, const Instruction*> names_;
-  std::map<uint32_t, std::map<uint32_t, const Instruction*>> decorations_;  // by target, then by kind
+  std::map<std::pair<uint32_t, uint32_t>, const Instruction*> decorations_;  // by target and kind
+  std::map<uint32_t, std::vector<uint32_t>> groups_;                         // by target
 };
 
 /// The bytes that clSetProgramSpecializationConstant takes for a scalar of this many bits.

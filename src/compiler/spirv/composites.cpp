@@ -90,6 +90,7 @@ llvm::Value* copyAs(Translation& t, llvm::Value* source, llvm::Type* type) {
            "the types do not match");
   llvm::Value* copy = llvm::PoisonValue::get(type);
   for (uint32_t i = 0; i < partCount(type); ++i) {
+    t.countExpansion();
     copy = insert(t, copy, copyAs(t, extract(t, source, {&i, 1}), partType(t, type, i)), {&i, 1});
   }
   return copy;

@@ -280,8 +280,6 @@ void declareVariable(Translation& t) {
       space == ConstantSpace || (space == GlobalSpace && t.decoration(spv::DecorationConstant));
   auto* variable = new llvm::GlobalVariable(t.module, type, isConstant, llvm::GlobalValue::ExternalLinkage,
                                             nullptr, "", nullptr, llvm::GlobalValue::NotThreadLocal, space);
-  variable->setAlignment(
-      std::max(t.decoratedAlignment(id).valueOrOne(), t.module.getDataLayout().getABITypeAlign(type)));
   const Instruction* linkage = t.decoration(spv::DecorationLinkageAttributes);
   const bool isDefinition =
       !linkage || linkage->operands.back() != spv::LinkageTypeImport || t.wordCount() > 1;
@@ -293,17 +291,21 @@ void declareVariable(Translation& t) {
   t.define(variable);
 }
 
-void initialiseVariable(Translation& t) {
+void completeVariable(Translation& t) {
+  const uint32_t id = t.instruction().resultId;
+  if (t.decoration(spv::DecorationBuiltIn))
+    return t.expect(t.wordCount() == 1, "a built-in has no initialiser");
+  auto* variable = llvm::cast<llvm::GlobalVariable>(t.value(id).ir);
+  variable->setAlignment(std::max(t.decoratedAlignment(id).valueOrOne(),
+                                  t.module.getDataLayout().getABITypeAlign(variable->getValueType())));
   if (t.wordCount() == 1) return;
-  t.expect(!t.decoration(spv::DecorationBuiltIn), "a built-in variable has no initialiser");
-  const Value variable = t.value(t.instruction().resultId);
-  llvm::Constant* initialiser = constantOfType(t, t.word(1), *variable.type->element);
+  llvm::Constant* initialiser = constantOfType(t, t.word(1), *t.value(id).type->element);
   if (t.word(0) == spv::StorageClassWorkgroup) {
     // Producers write null where they mean no value.
     t.expect(initialiser->isNullValue() || llvm::isa<llvm::UndefValue>(initialiser),
              "Workgroup memory cannot be initialised");
   } else {
-    llvm::cast<llvm::GlobalVariable>(variable.ir)->setInitializer(initialiser);
+    variable->setInitializer(initialiser);
   }
 }
 

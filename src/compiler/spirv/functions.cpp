@@ -152,7 +152,7 @@ class Body {
     llvm::Value* selector = t.operand(0);
     t.expect(selector->getType()->isIntegerTy(), "the selector must be a scalar integer");
     const unsigned bits = selector->getType()->getIntegerBitWidth();
-    const size_t literalWords = llvm::divideCeil(bits, 32);
+    const size_t literalWords = t.instruction().caseWords;
     llvm::SwitchInst* branch = t.builder.CreateSwitch(selector, block(t.word(1)));
     for (size_t next = 2; next < t.wordCount(); next += literalWords + 1) {
       llvm::APInt literal(literalWords * 32, 0);

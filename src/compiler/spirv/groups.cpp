@@ -1,4 +1,4 @@
-// Work-group and sub-group instructions. In all of them, operand 0 is the execution scope.
+// Work-group and sub-group instructions. In all but Intel's, operand 0 is the execution scope.
 
 #include "compiler/spirv/translation.hpp"
 
@@ -162,6 +162,29 @@ llvm::Value* copyAsynchronously(Translation& t) {
   return t.builtin(isStrided ? "async_work_group_strided_copy" : "async_work_group_copy", event, arguments);
 }
 
+llvm::Value* shuffleAcrossTwo(Translation& t, const char* name) {
+  auto parts = t.components(t.operand(0));
+  const auto others = t.components(t.operand(1, t.operand(0)->getType()));
+  const Argument delta = asUnsigned(t.integer(2, 32));
+  for (auto [part, other] : llvm::zip(parts, others))
+    part = t.builtin(name, part->getType(), {part, other, delta});
+  return t.fromComponents(t.resultType(), parts);
+}
+
+Argument blockAddress(Translation& t, bool isConst) {
+  Argument address =
+      pointerTo(t.builder.getInt32Ty(), t.operand(0, t.builder.getPtrTy(GlobalSpace)), isConst);
+  address.isUnsigned = true;
+  return address;
+}
+
+std::string blockFunction(Translation& t, const char* action, llvm::Type* type) {
+  const unsigned count = componentCount(type);
+  t.expect(type->isIntOrIntVectorTy(32) && count != 3 && count <= 8,
+           "a block holds 1, 2, 4 or 8 32-bit integers");
+  return std::string("intel_sub_group_block_") + action + (count == 1 ? "" : std::to_string(count));
+}
+
 Outcome translateNonUniform(Translation& t) {
   if (const auto* entry = lookUp(nonUniformReductions, t.opcode())) return reduce(t, *entry, false);
   if (const auto* entry = lookUp(exchanges, t.opcode())) {
@@ -201,6 +224,17 @@ Outcome translateGroup(Translation& t) {
       t.expect(!t.isSubGroupScope(0), "the execution scope must be Workgroup");
       return t.builtin("wait_group_events", t.builder.getVoidTy(),
                        {t.integer(1, 32), pointerTo(t.opaqueType("spirv.Event"), t.genericPointer(2))});
+    case spv::OpSubgroupShuffleINTEL:
+      return perComponent(t, "sub_group_shuffle", t.operand(0), asUnsigned(t.integer(1, 32)));
+    case spv::OpSubgroupShuffleXorINTEL:
+      return perComponent(t, "sub_group_shuffle_xor", t.operand(0), asUnsigned(t.integer(1, 32)));
+    case spv::OpSubgroupShuffleDownINTEL: return shuffleAcrossTwo(t, "intel_sub_group_shuffle_down");
+    case spv::OpSubgroupShuffleUpINTEL: return shuffleAcrossTwo(t, "intel_sub_group_shuffle_up");
+    case spv::OpSubgroupBlockReadINTEL:
+      return t.builtin(blockFunction(t, "read", t.resultType()), t.resultType(), blockAddress(t, true));
+    case spv::OpSubgroupBlockWriteINTEL:
+      return t.builtin(blockFunction(t, "write", t.operand(1)->getType()), t.builder.getVoidTy(),
+                       {blockAddress(t, false), asUnsigned(t.operand(1))});
     default: break;
   }
   const Outcome outcome = translateNonUniform(t);

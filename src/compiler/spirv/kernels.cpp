@@ -102,6 +102,7 @@ llvm::Function* wrapAsKernel(Translation& t, const std::string& name, llvm::Func
       arguments.push_back(&parameter);
     }
     t.turnTo(parameters[parameter.getArgNo()]);
+    t.countExpansion();
     table.add(t, parameter);
   }
   t.call(&body, arguments)->addFnAttr(llvm::Attribute::AlwaysInline);
@@ -153,6 +154,12 @@ void applyExecutionMode(Translation& t, llvm::Function& kernel) {
   }
 }
 
+/// Producers list enqueued blocks as entry points, although the application cannot launch them.
+bool isBlock(Translation& t, const llvm::Function& body) {
+  return !t.enqueued.empty() && !body.arg_empty() &&
+         body.getArg(0)->getType() == t.builder.getPtrTy(GenericSpace);
+}
+
 }  // namespace
 
 void defineKernels(Translation& t) {
@@ -170,8 +177,7 @@ void defineKernels(Translation& t) {
     t.turnTo(entry);
     llvm::Function& body = *t.function(1);
     t.expect(!body.isDeclaration() && body.getReturnType()->isVoidTy(), "a kernel has a body and no result");
-    // Producers list enqueued blocks as entry points, although the application cannot launch them.
-    if (t.enqueued.contains(&body) && !body.arg_empty()) continue;
+    if (isBlock(t, body)) continue;
     const std::string name = entry.text(2);
     t.expect(!name.empty() && !name.starts_with("llvm.") && !t.module.getNamedValue(name),
              "the name is empty, reserved or in use");

@@ -16,6 +16,7 @@ spirv_sources = files(
   'images.cpp',
   'kernels.cpp',
   'memory.cpp',
+  'order.cpp',
   'pipes.cpp',
   'reader.cpp',
   'synchronisation.cpp',

@@ -51,7 +51,7 @@ void translateModule(Translation& t, const std::map<uint32_t, std::string>& spec
   }
   for (const Instruction& instruction : declarations) {
     t.turnTo(instruction);
-    if (instruction.opcode == spv::OpVariable) initialiseVariable(t);
+    if (instruction.opcode == spv::OpVariable) completeVariable(t);
   }
   const auto functions = splitFunctions(t.binary.instructions().subspan(declarations.size()));
   for (const Instructions function : functions) declareFunction(t, function);

@@ -17,6 +17,7 @@ inline constexpr std::array extensions{
     "SPV_EXT_shader_atomic_float_add",
     "SPV_EXT_shader_atomic_float_min_max",
     "SPV_INTEL_arbitrary_precision_integers",
+    "SPV_INTEL_subgroups",
     "SPV_KHR_bit_instructions",
     "SPV_KHR_expect_assume",
     "SPV_KHR_integer_dot_product",
@@ -71,7 +72,9 @@ inline constexpr auto capabilities = std::to_array<uint32_t>({
     spv::CapabilityPipes,
     spv::CapabilitySampled1D,
     spv::CapabilitySampledBuffer,
+    spv::CapabilitySubgroupBufferBlockIOINTEL,
     spv::CapabilitySubgroupDispatch,
+    spv::CapabilitySubgroupShuffleINTEL,
     spv::CapabilityUniformDecoration,
     spv::CapabilityVector16,
 });

@@ -8,6 +8,7 @@ namespace poclstatic::spirv {
 namespace {
 
 constexpr uint64_t maxValueScalars = 16384;
+constexpr uint64_t maxExpansions = uint64_t{1} << 20;
 constexpr uint64_t maxAlignment = 65536;
 
 /// No name that a module can link by begins with this, so internal names clash with none.
@@ -164,6 +165,10 @@ Value& Translation::define(llvm::Value* ir) {
 
 void Translation::expectValueType(const Type& type) const {
   expect(type.scalars <= maxValueScalars, "a value has more than 16384 scalars; use OpCopyMemory");
+}
+
+void Translation::countExpansion() {
+  expect(++expansions_ <= maxExpansions, "there are more than 2^20 kernel parameters and repacked members");
 }
 
 llvm::Value* Translation::operand(size_t index) {

@@ -87,6 +87,8 @@ class Translation {
   Value& define(llvm::Value* ir);
   /// Refuses a type too large to be held outside memory.
   void expectValueType(const Type& type) const;
+  /// Counts one part of code whose amount depends on a type, and not on the instruction's length.
+  void countExpansion();
 
   llvm::Value* operand(size_t index);
   llvm::Value* operand(size_t index, llvm::Type* type);
@@ -146,6 +148,7 @@ class Translation {
  private:
   const Instruction* instruction_ = nullptr;
   std::set<llvm::GlobalValue*> exports_;
+  uint64_t expansions_ = 0;
 };
 
 /// A type's name in OpenCL C, such as uint4 or image2d_t, or `fallback`.
@@ -158,7 +161,8 @@ using Outcome = std::optional<llvm::Value*>;
 bool declareType(Translation& t);
 bool declareConstant(Translation& t, const std::map<uint32_t, std::string>& specConstants);
 void declareVariable(Translation& t);
-void initialiseVariable(Translation& t);
+/// Adds what needs the constants, which may follow the variable.
+void completeVariable(Translation& t);
 void declareFunction(Translation& t, std::span<const Instruction> instructions);
 void defineFunction(Translation& t, std::span<const Instruction> instructions);
 void defineKernels(Translation& t);
