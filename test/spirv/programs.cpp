@@ -1,0 +1,221 @@
+// Whole programs: versions, queries, control flow, variables, specialisation and linking.
+#include <algorithm>
+#include <array>
+
+#include "spirv/assembly.hpp"
+
+namespace test {
+namespace {
+
+const std::string smallest = R"(OpMemoryModel Physical64 OpenCL
+    OpEntryPoint Kernel %k "k"
+    %void = OpTypeVoid
+    %type = OpTypeFunction %void
+    %k = OpFunction %void None %type
+    %entry = OpLabel
+    OpReturn
+    OpFunctionEnd)";
+const std::string basics = "OpCapability Addresses OpCapability Kernel ";
+
+struct Linker : SpirvFixture {
+  Program link(const std::vector<cl_program>& parts) const {
+    for (cl_program part : parts) {
+      if (clCompileProgram(part, 0, nullptr, "-cl-std=CL3.0", 0, nullptr, nullptr, nullptr, nullptr))
+        FAIL(buildLog(part));
+    }
+    return create(clLinkProgram, context, 0, nullptr, "", parts.size(), parts.data(), nullptr, nullptr);
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(SpirvFixture, "every version that the device lists builds") {
+  const auto versions = infoList<cl_name_version>(clGetDeviceInfo, device, CL_DEVICE_ILS_WITH_VERSION);
+  CHECK(versions.size() == 7);
+  for (const cl_name_version& version : versions) {
+    const Words words = assembleText(basics + smallest, CL_VERSION_MINOR(version.version));
+    const Program program = built(load(words));
+    CHECK(info<std::string>(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES) == "k");
+    CHECK(infoList<uint32_t>(clGetProgramInfo, program, CL_PROGRAM_IL) == words);
+  }
+}
+
+TEST_CASE_METHOD(SpirvFixture, "the queries list exactly the capabilities that build") {
+  std::string text = basics;
+  for (const char* name : infoList<const char*>(clGetDeviceInfo, device, CL_DEVICE_SPIRV_EXTENSIONS)) {
+    text += "OpExtension \"" + std::string(name) + "\" ";
+  }
+  for (const char* name :
+       infoList<const char*>(clGetDeviceInfo, device, CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS)) {
+    text += "%set" + std::to_string(text.size()) + " = OpExtInstImport \"" + name + "\" ";
+  }
+  Words words = assembleText("OpCapability Kernel " + text + smallest, 6);
+  const auto listed = infoList<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_SPIRV_CAPABILITIES);
+  constexpr size_t firstCapability = 6;
+  std::vector<cl_uint> accepted;
+  for (cl_uint capability = 0; capability < 6500; ++capability) {
+    words[firstCapability] = capability;
+    const Program program(clCreateProgramWithIL(context, words.data(), words.size() * 4, nullptr));
+    if (program && clBuildProgram(program, 0, nullptr, "", nullptr, nullptr) == CL_SUCCESS)
+      accepted.push_back(capability);
+  }
+  CHECK(accepted.size() == listed.size());
+  CHECK(std::ranges::is_permutation(accepted, listed));
+}
+
+TEST_CASE_METHOD(SpirvFixture, "loops, switches and phis") {
+  // Two cases share a block, so the phi has more edges than parents.
+  CHECK(results(R"(
+      OpBranch %loop
+      %loop = OpLabel
+      %i = OpPhi %ulong #ulong:0 %entry %next %loop; %sum = OpPhi %uint #uint:0 %entry %more %loop
+      %next = OpIAdd %ulong %i #ulong:1; %more = OpIAdd %uint %sum #uint:10
+      %again = OpULessThan %bool %i %id
+      OpLoopMerge %done %loop Unroll; OpBranchConditional %again %loop %done
+      %done = OpLabel; %wide = OpShiftLeftLogical %ulong %id #uint:32
+      OpSwitch %wide %other 0x100000000 %join 0x300000000 %join
+      %other = OpLabel; OpBranch %join
+      %join = OpLabel; %r = OpPhi %uint %more %done #uint:1 %other)" +
+                    storeResult,
+                5, {{5}}) == Words{1, 20, 1, 40, 1});
+}
+
+TEST_CASE_METHOD(SpirvFixture, "a block may precede its dominator") {
+  CHECK(results(R"(
+      OpBranch %first
+      %second = OpLabel; %r = OpIAdd %uint %x %x; OpBranch %last
+      %first = OpLabel; %x = OpUConvert %uint %id; OpBranch %second
+      %last = OpLabel)" +
+                    storeResult,
+                2, {{2}}) == Words{0, 2});
+}
+
+TEST_CASE_METHOD(SpirvFixture, "OpUnreachable after a failed bounds check ends the work-item") {
+  CHECK(results(R"(
+      %reportType = OpTypeFunction %ulong %CrossWorkgroup.uint
+      %report = OpFunction %ulong None %reportType; %flag = OpFunctionParameter %CrossWorkgroup.uint
+      %start = OpLabel; %at = OpPtrAccessChain %CrossWorkgroup.uint %flag #uint:7; OpStore %at #uint:99
+      OpUnreachable; OpFunctionEnd
+      %inside = OpULessThan %bool %id #ulong:3; OpBranchConditional %inside %fine %failed
+      %failed = OpLabel; %none = OpFunctionCall %ulong %report %out; OpUnreachable
+      %fine = OpLabel; %r = OpCopyObject %uint #uint:5)" +
+                    storeResult,
+                8, {{6}}) == Words{5, 5, 5, 0, 0, 0, 0, 99});
+}
+
+TEST_CASE_METHOD(SpirvFixture, "program-scope variables that point at each other, under a divergent branch") {
+  CHECK(results(R"(
+      OpTypeForwardPointer %link CrossWorkgroup; %node = OpTypeStruct %link %uint
+      %link = OpTypePointer CrossWorkgroup %node
+      %toB = OpConstantComposite %node %b #uint:10; %a = OpVariable %link CrossWorkgroup %toB
+      %toA = OpConstantComposite %node %a #uint:20; %b = OpVariable %link CrossWorkgroup %toA
+      %field = OpSpecConstantOp %CrossWorkgroup.uint InBoundsPtrAccessChain %a #uint:0 #uint:1
+      %handle = OpVariable %CrossWorkgroup.CrossWorkgroup.uint CrossWorkgroup %field
+      %chosen = OpIEqual %bool %id #ulong:2; OpBranchConditional %chosen %follow %join
+      %follow = OpLabel
+      %first = OpAccessChain %CrossWorkgroup.link %a #uint:0; %second = OpLoad %link %first
+      %place = OpAccessChain %CrossWorkgroup.uint %second #uint:1; %x = OpLoad %uint %place
+      %indirect = OpLoad %CrossWorkgroup.uint %handle; %y = OpLoad %uint %indirect
+      %sum = OpIAdd %uint %x %y; OpBranch %join
+      %join = OpLabel; %r = OpPhi %uint %sum %follow #uint:1 %entry)" +
+                    storeResult,
+                4, {{4}}) == Words{1, 1, 30, 1});
+}
+
+TEST_CASE_METHOD(SpirvFixture, "an Initializer runs before any kernel") {
+  CHECK(results(R"(
+      OpEntryPoint Kernel %setUp "setUp" %cell; OpExecutionMode %setUp Initializer
+      %cell = OpVariable %CrossWorkgroup.uint CrossWorkgroup; %plain = OpTypeFunction %void
+      %setUp = OpFunction %void None %plain; %start = OpLabel; OpStore %cell #uint:8; OpReturn; OpFunctionEnd
+      %r = OpLoad %uint %cell)" +
+                    storeResult,
+                1, {{1}}) == Words{8});
+}
+
+TEST_CASE_METHOD(SpirvFixture, "structs arrive by value, directly or through ByVal") {
+  struct Record {
+    cl_uchar small;
+    cl_ulong large;
+  };
+  CHECK(results(R"(
+      %record = OpTypeStruct %uchar %ulong; OpDecorate %second FuncParamAttr ByVal
+      %first = OpFunctionParameter %record; %second = OpFunctionParameter %Function.record
+      %narrow = OpFunctionParameter %ushort; OpDecorate %narrow FuncParamAttr Zext
+      %x = OpCompositeExtract %ulong %first 1; %at = OpAccessChain %Function.ulong %second #uint:1
+      %y = OpLoad %ulong %at; %sum = OpIAdd %ulong %x %y; OpStore %at #ulong:0
+      %low = OpUConvert %uint %sum; %wide = OpUConvert %uint %narrow; %r = OpIAdd %uint %low %wide)" +
+                    storeResult,
+                2, {{2}}, Record{1, 20}, Record{3, 400}, cl_ushort{5000}) == Words{5420, 5420});
+}
+
+TEST_CASE_METHOD(SpirvFixture, "specialisation constants reach values, types and execution modes") {
+  Program program = load(assemble(R"(
+      OpDecorate %count SpecId 4; OpDecorate %wanted SpecId 9; OpDecorate %scale SpecId 2
+      %count = OpSpecConstant %uint 1; %wanted = OpSpecConstantFalse %bool; %scale = OpSpecConstant %double 2
+      OpExecutionModeId %k LocalSizeId %count #uint:1 #uint:1
+      %array = OpTypeArray %ushort %count; %v = OpVariable %Function.array Function; %size = OpSizeOf %uint %v
+      %factor = OpConvertFToU %uint %scale; %product = OpIMul %uint %size %factor
+      %r = OpSelect %uint %wanted %product #uint:0)" +
+                                  storeResult));
+  const cl_uint count = 3;
+  const cl_uchar wanted = 2;
+  CHECK(clSetProgramSpecializationConstant(program, 5, sizeof count, &count) == CL_INVALID_SPEC_ID);
+  CHECK(clSetProgramSpecializationConstant(program, 2, sizeof count, &count) == CL_INVALID_VALUE);
+  check(clSetProgramSpecializationConstant(program, 4, sizeof count, &count));
+  check(clSetProgramSpecializationConstant(program, 9, sizeof wanted, &wanted));
+  const Kernel specialised = kernel(built(std::move(program)), "k");
+  CHECK(info<std::array<size_t, 3>>(clGetKernelWorkGroupInfo, specialised, device,
+                                    CL_KERNEL_COMPILE_WORK_GROUP_SIZE) == std::array<size_t, 3>{3, 1, 1});
+  const auto out = zeros<uint32_t>(3);
+  run(specialised, {{3}, {3}}, out);
+  CHECK(read(out) == Words{12, 12, 12});
+}
+
+TEST_CASE_METHOD(Linker, "SPIR-V links with source, both ways") {
+  const std::string twice = R"(
+      OpExtension "SPV_KHR_linkonce_odr"; OpDecorate %twice LinkageAttributes "twice" LinkOnceODR
+      %twice = OpFunction %uint None %unary; %x = OpFunctionParameter %uint; %start = OpLabel
+      %sum = OpIAdd %uint %x %x; OpReturnValue %sum; OpFunctionEnd;)";
+  const std::string unary = "%unary = OpTypeFunction %uint %uint;";
+  const Program library = load(assemble(unary + twice));
+  const Program user = load(assemble(unary + R"(
+      OpDecorate %bump LinkageAttributes "bump" Import; OpDecorate %base LinkageAttributes "base" Import
+      %base = OpVariable %CrossWorkgroup.uint CrossWorkgroup
+      %bump = OpFunction %uint None %unary; %given = OpFunctionParameter %uint; OpFunctionEnd)" +
+                                     twice + R"(
+      %first = OpLoad %uint %base; %r = OpFunctionCall %uint %bump %first)" +
+                                     storeResult));
+  const Program source = program(R"(
+      global uint base = 20;
+      uint twice(uint);
+      uint bump(uint x) { return twice(x) + 1; }
+      kernel void k(global uint* out);
+      kernel void outer(global uint* out) { k(out + 1); })");
+  const Program linked = link({library, user, source});
+  const auto out = zeros<uint32_t>(2);
+  run(kernel(linked, "k"), {{1}}, out);
+  run(kernel(linked, "outer"), {{1}}, out);
+  CHECK(read(out) == Words{41, 41});
+}
+
+TEST_CASE_METHOD(SpirvFixture, "a function may have the name of the built-in that it uses") {
+  CHECK(results(R"(
+      OpDecorate %root LinkageAttributes "_Z4sqrtf" Export; %unary = OpTypeFunction %float %float
+      %root = OpFunction %float None %unary; %x = OpFunctionParameter %float; %start = OpLabel
+      %y = OpExtInst %float %std sqrt %x; %z = OpFAdd %float %y #float:1; OpReturnValue %z; OpFunctionEnd
+      %four = OpFunctionCall %float %root #float:9; %r = OpConvertFToU %uint %four)" +
+                    storeResult,
+                1, {{1}}) == Words{4});
+}
+
+TEST_CASE_METHOD(SpirvFixture, "debug instructions are skipped") {
+  CHECK(results(R"(
+      OpExtension "SPV_KHR_non_semantic_info"; %notes = OpExtInstImport "NonSemantic.Anything"
+      %debug = OpExtInstImport "OpenCL.DebugInfo.100"; %file = OpString "file.cl"
+      OpLine %file 3 1; %a = OpExtInst %void %debug DebugNoScope; %b = OpExtInst %void %notes 77 %file
+      %r = OpCopyObject %uint #uint:6; OpNoLine)" +
+                    storeResult,
+                1, {{1}}) == Words{6});
+}
+
+}  // namespace test
