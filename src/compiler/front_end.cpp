@@ -13,6 +13,7 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/builtin_overloads.hpp"
 #include "compiler/builtins/link.hpp"
 #include "compiler/ir.hpp"
 #include "compiler/prelude.hpp"
@@ -33,6 +34,7 @@ std::vector<std::string> clangArguments(const Options& options, const LanguageSu
       "-triple", "spir64-unknown-unknown", "-x", standard.starts_with("CLC++") ? "clcpp" : "cl",
       "-cl-std=" + standard, extensions, "-fdeclare-opencl-builtins", "-cl-kernel-arg-info",
       "-nostdsysteminc", "-nobuiltininc", "-ferror-limit", "20", "-fno-spell-checking",
+      "-fshow-overloads=best",
       // Below -O1 Clang forbids inlining and drops the bodies of C99 inline functions.
       "-O2", "-discard-value-names", "-fc++-static-destructors=none",
       // Lifetime markers route every early exit through a switch, which the vectoriser would have to undo.
@@ -90,14 +92,18 @@ class Translation final : public clang::ASTFrontendAction {
     clang::Preprocessor& preprocessor = clang.getPreprocessor();
     preprocessor.setPredefines(preprocessor.getPredefines() + prelude_.text(options_, support_));
     preprocessor.addPPCallbacks(std::make_unique<ClockWatcher>(report_));
-    enforceSourceLimits(preprocessor);
     clang.createSema(clang::TU_Complete, nullptr);
+    enforceSourceLimits(preprocessor, [overloads = BuiltinOverloads(clang.getSema())](
+                                          const clang::Token& token) mutable { overloads.watch(token); });
     announceExtensions(clang.getSema().getOpenCLOptions());
     files_.startReading();
     ASTFrontendAction::ExecuteAction();
 
-    for (const auto& identifier : preprocessor.getIdentifierTable())
-      lackedDeclarations |= prelude_.noteIdentifier(identifier.getKey());
+    for (const auto& identifier : preprocessor.getIdentifierTable()) {
+      const clang::IdentifierInfo& name = *identifier.getValue();
+      if (name.getBuiltinID() == 0 && !name.hadMacroDefinition())
+        lackedDeclarations |= prelude_.noteIdentifier(identifier.getKey());
+    }
     if (clang.getDiagnostics().hasErrorOccurred()) return;
     for (llvm::GlobalObject& object : generator_->GetModule()->global_objects()) recordLocation(object);
     for (llvm::GlobalVariable& variable : generator_->GetModule()->globals()) defineIfSampler(variable);

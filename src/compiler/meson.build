@@ -17,6 +17,7 @@ sources += custom_target(
 sources += files(
   'binary.cpp',
   'build_cache.cpp',
+  'builtin_overloads.cpp',
   'cache.cpp',
   'compiler.cpp',
   'digest.cpp',

@@ -59,13 +59,13 @@ class Limits final : public clang::PPCallbacks {
  public:
   explicit Limits(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {}
 
-  /// Also sees the tokens of directives and of macro arguments.
-  void watch(const clang::Token& token) {
+  /// False for the tokens of directives and of macro arguments, which the parser does not get.
+  bool watch(const clang::Token& token) {
     const bool isForParser =
         std::exchange(parsed_, preprocessor_.getTokenCount()) != preprocessor_.getTokenCount();
     if (isForParser) expression_.add(token);
     count(token);
-    if (!stopped_ || !isForParser) return;
+    if (!stopped_ || !isForParser) return isForParser;
     // The parser winds up at the end of the file.
     auto& next = const_cast<clang::Token&>(token);
     const clang::SourceLocation location = token.getLocation();
@@ -73,6 +73,7 @@ class Limits final : public clang::PPCallbacks {
     next.setKind(clang::tok::eof);
     next.setLocation(location);
     tokens_ = 0;
+    return true;
   }
 
   void MacroExpands(const clang::Token& name, const clang::MacroDefinition& /*definition*/,
@@ -115,10 +116,12 @@ class Limits final : public clang::PPCallbacks {
 
 }  // namespace
 
-void enforceSourceLimits(clang::Preprocessor& preprocessor) {
+void enforceSourceLimits(clang::Preprocessor& preprocessor, std::function<void(const clang::Token&)> next) {
   auto limits = std::make_unique<Limits>(preprocessor);
   preprocessor.setPreprocessToken(true);
-  preprocessor.setTokenWatcher([&limits = *limits](const clang::Token& token) { limits.watch(token); });
+  preprocessor.setTokenWatcher([&limits = *limits, next = std::move(next)](const clang::Token& token) {
+    if (limits.watch(token)) next(token);
+  });
   preprocessor.addPPCallbacks(std::move(limits));
 }
 

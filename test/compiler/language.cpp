@@ -40,6 +40,18 @@ TEST_CASE_METHOD(CompilerFixture, "code that no kernel reaches may be incomplete
 
 TEST_CASE_METHOD(CompilerFixture, "programs give the expected value") {
   const auto [options, source, expected] = GENERATE(table<std::string, std::string, int>({
+      {"",
+       "__attribute__((overloadable)) int max(int a, int b, int c) { return max(a, max(b, c)); }" +
+           storing("max(1, 5, 2) + max(1, 2)"),
+       7},
+      {"",
+       "__attribute__((overloadable)) int min(int a, int b) { return 9; }" +
+           storing("min(1, 2) + min(1L, 2L)"),
+       10},
+      {"",
+       "int early(void) { return abs(-1); } static int abs(int x) { return 5; }" +
+           storing("early() + abs(0)"),
+       6},
       {"", "inline int twice(int x) { return 2 * x; }" + storing("twice(4)"), 8},
       {"",
        "kernel void inner(global int* o) { *o += 3; } kernel void k(global int* o) { inner(o); inner(o); }",
