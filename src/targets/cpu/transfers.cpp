@@ -15,6 +15,8 @@ constexpr size_t bytesPerNanosecond = 32;
 constexpr size_t nanosecondsPerRow = 4;
 /// Shorter rows would leave too many lines half written.
 constexpr size_t minStreamedRow = 1024;
+/// Below this, a string instruction takes longer to start than to run.
+constexpr size_t minStringStore = 1024;
 constexpr size_t period = Fill::maxPatternSize;
 
 size_t volume(const Size3& extent) { return extent[0] * extent[1] * extent[2]; }
@@ -80,6 +82,18 @@ void stream(std::byte* target, size_t size, const Source& sourceAt) {
   std::memcpy(target + done, sourceAt(done), size - done);
 }
 
+/// Unlike a loop of stores, the string instruction does not read the lines that it overwrites.
+void storeWords(std::byte* target, size_t size, const std::byte* pattern) {
+  const size_t head = gapToAlignment(target, cacheLine);
+  std::memcpy(target, pattern, head);
+  target += head;
+  uint64_t word = 0;
+  std::memcpy(&word, pattern + head, sizeof word);
+  size_t words = (size - head) / sizeof word;
+  asm volatile("rep stosq" : "+D"(target), "+c"(words) : "a"(word) : "memory");
+  std::memcpy(target, &word, (size - head) % sizeof word);
+}
+
 Size3 meaningfulExtent(const Copy& copy) {
   if (!copy.contentSize) return joinRows(copy.extent, copy.source, copy.target);
   uint64_t content = 0;
@@ -92,7 +106,7 @@ Size3 meaningfulExtent(const Copy& copy) {
 CopyTasks::CopyTasks(const Copy& copy)
     : copy_(copy),
       extent_(meaningfulExtent(copy)),
-      bypassesCache_(extent_[0] >= minStreamedRow && 2 * volume(extent_) >= lastLevelCacheSize()) {
+      bypassesCache_(extent_[0] >= minStreamedRow && 2 * volume(extent_) > lastLevelCacheSize()) {
   measure(*this, extent_);
 }
 
@@ -111,7 +125,7 @@ void CopyTasks::run(size_t first, size_t last, std::byte* /*arena*/) noexcept {
 FillTasks::FillTasks(const Fill& fill)
     : fill_(fill),
       extent_(joinRows(fill.extent, fill.target)),
-      bypassesCache_(extent_[0] >= minStreamedRow && volume(extent_) >= lastLevelCacheSize()),
+      bypassesCache_(extent_[0] >= minStreamedRow && volume(extent_) > lastLevelCacheSize()),
       oneByte_(std::memcmp(fill.pattern.data(), fill.pattern.data() + 1, fill.patternSize - 1) == 0) {
   measure(*this, extent_);
   std::memcpy(repeated_.data(), fill.pattern.data(), period);
@@ -127,6 +141,8 @@ void FillTasks::fillSpan(std::byte* target, size_t size) const {
     std::memset(target, std::to_integer<int>(repeated_[0]), size);
     return;
   }
+  if (fill_.patternSize <= sizeof(uint64_t) && size >= minStringStore)
+    return storeWords(target, size, repeated_.data());
   // The start serves as the source of the rest, in pieces that stay in the first-level cache.
   constexpr size_t maxPiece = 8192;
   size_t done = std::min(size, repeated_.size());
