@@ -10,6 +10,13 @@ struct Ceilings {
   double fill = 0;
 };
 
+/// The least that a row must compute, move and fill.
+struct Demand {
+  double flops = 0;
+  double traffic = 0;
+  double filled = 0;
+};
+
 Ceilings measureCeilings();
 
 }  // namespace bench

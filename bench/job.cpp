@@ -30,10 +30,8 @@ int Job::scaled(int size, int power, int multiple) const {
   return roundUp(std::max(1, static_cast<int>(size * std::pow(options.scale, 1.0 / power))), multiple);
 }
 
-cl_mem Job::keep(test::Memory memory) { return buffers_.emplace_back(std::move(memory)); }
-
 cl_mem Job::scratch(size_t bytes) {
-  cl_mem buffer = keep(create(clCreateBuffer, context, CL_MEM_READ_WRITE, bytes, nullptr));
+  cl_mem buffer = hold(create(clCreateBuffer, context, CL_MEM_READ_WRITE, bytes, nullptr));
   beforeCheckedRuns.emplace_back([this, buffer, bytes] {
     const cl_uchar zero = 0;
     check(clEnqueueFillBuffer(queue, buffer, &zero, 1, 0, bytes, 0, nullptr, nullptr), "clEnqueueFillBuffer");
@@ -51,7 +49,8 @@ cl_mem Job::restored(cl_mem original, size_t bytes) {
 }
 
 void Job::useSource(const std::string& source, const std::string& buildOptions) {
-  program_ = build(source, buildOptions + " " + (isOurs() ? options.buildOptions : ""));
+  const std::string allOptions = buildOptions + " " + (isOurs() ? options.buildOptions : "");
+  buildSeconds_ += timed([&] { program_ = build(source, allOptions); });
 }
 
 cl_kernel Job::newKernel(const std::string& kernelName) {
@@ -64,7 +63,9 @@ cl_kernel Job::newKernel(const std::string& kernelName) {
       throw std::runtime_error("the build failed: " + buildLog(program_));
     }
   }
-  return kernels_.emplace_back(kernel(program_, kernelName));
+  cl_kernel result = nullptr;
+  buildSeconds_ += timed([&] { result = hold(kernel(program_, kernelName)); });
+  return result;
 }
 
 void Job::addLaunch(cl_kernel kernel, const test::Range& range) {
@@ -102,12 +103,13 @@ double Job::runOnce() {
   return seconds / operations;
 }
 
-void Job::verify() {
-  if (measure) return;
+double Job::verify() {
+  if (measure) return 0;
   if (checks.empty()) throw std::logic_error("the row checks nothing");
   for (const Action& action : beforeCheckedRuns) action();
-  runOnce();
+  const double seconds = runOnce();
   for (const Action& action : checks) action();
+  return seconds;
 }
 
 double Job::sample(double seconds) {

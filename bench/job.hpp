@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <optional>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "ceilings.hpp"
 #include "data.hpp"
 #include "options.hpp"
 #include "support/client.hpp"
@@ -22,6 +23,10 @@ using test::Local;
 struct Unsupported : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+inline void need(bool present, const std::string& feature) {
+  if (!present) throw Unsupported(feature);
+}
 
 struct Tolerance {
   /// For floating-point values: relative above 1, and absolute below. Integers must be equal.
@@ -71,7 +76,7 @@ class Job : public test::Fixture {
 
   template <typename T>
   cl_mem input(const std::vector<T>& values) {
-    return keep(copyToBuffer(values.data(), values.size() * sizeof(T)));
+    return hold(copyToBuffer(values.data(), values.size() * sizeof(T)));
   }
 
   /// A buffer that is zeroed before each checked run.
@@ -95,9 +100,29 @@ class Job : public test::Fixture {
   template <typename T>
   void expect(cl_mem buffer, std::vector<T> expected, Tolerance tolerance = {}) {
     checks.emplace_back([this, buffer, expected = std::move(expected), tolerance] {
-      std::vector<T> actual(expected.size());
-      readBytes(buffer, actual.data(), actual.size() * sizeof(T));
-      compare(actual.data(), expected, tolerance);
+      compare(contents<T>(buffer, expected.size()).data(), expected, tolerance);
+    });
+  }
+
+  template <typename T>
+  std::vector<T> contents(cl_mem buffer, size_t count) const {
+    std::vector<T> values(count);
+    readBytes(buffer, values.data(), count * sizeof(T));
+    return values;
+  }
+
+  /// Keeps a value alive as long as the job.
+  template <typename T>
+  T& hold(T value) {
+    return *static_cast<T*>(held_.emplace_back(std::make_shared<T>(std::move(value))).get());
+  }
+
+  /// Times one OpenCL operation, as the mean of this many in a row.
+  template <typename Call>
+  void repeat(int count, Call call) {
+    operations = count;
+    steps.emplace_back([count, call] {
+      for (int i = 0; i < count; ++i) check(call());
     });
   }
 
@@ -118,14 +143,15 @@ class Job : public test::Fixture {
   }
   void addLaunch(cl_kernel kernel, const test::Range& range);
 
-  cl_mem keep(test::Memory memory);
   bool hasExtension(const std::string& extension) const;
   /// Zero if the device does not know the query.
   cl_ulong deviceValue(cl_device_info query) const;
   bool isOurs() const;
 
-  /// One run from cleared outputs, and then the checks.
-  void verify();
+  /// Spent on the program and its kernels so far.
+  double buildSeconds() const { return buildSeconds_; }
+  /// One run from cleared outputs, whose time is returned, and then the checks.
+  double verify();
   /// The best of the runs that fit in this time, or of one.
   double sample(double seconds);
 
@@ -140,9 +166,8 @@ class Job : public test::Fixture {
   std::function<double()> measure;
   /// The steps' time is divided by this.
   int operations = 1;
-  /// The least arithmetic and memory traffic that the steps need, for the share of the ceiling.
-  double flops = 0;
-  double traffic = 0;
+  /// Of one operation.
+  Demand demand;
 
  private:
   cl_mem restored(cl_mem original, size_t bytes);
@@ -151,8 +176,8 @@ class Job : public test::Fixture {
 
   std::string name_;
   test::Program program_;
-  std::vector<test::Memory> buffers_;
-  std::vector<test::Kernel> kernels_;
+  double buildSeconds_ = 0;
+  std::vector<std::shared_ptr<void>> held_;
   std::vector<Action> beforeEveryRun_;
 };
 

@@ -4,6 +4,7 @@
 #include <iostream>
 #include <set>
 
+#include "probes.hpp"
 #include "report.hpp"
 #include "worker.hpp"
 
@@ -36,7 +37,7 @@ std::vector<Worker> startWorkers(const Options& options, std::vector<std::string
                          const Environment& environment) {
     const bool peer = environment.contains("OCL_ICD_VENDORS");
     command[0] = program;
-    Worker& worker = workers.emplace_back(command, environment, 60 * std::max(1.0, options.scale));
+    Worker& worker = workers.emplace_back(command, environment, 120 * std::max(1.0, options.scale));
     std::string description;
     try {
       description = worker.describe();
@@ -102,6 +103,10 @@ bool compareRuntimes(const Options& options, const std::vector<std::string>& wor
 
 int run(int argc, char** argv) {
   std::vector<std::string> command(argv, argv + argc);
+  if (argc > 1 && command[1] == probeFlag) {
+    probe(std::span(command).subspan(2));
+    return 0;
+  }
   const int isWorker = argc > 1 && command[1] == workerFlag ? 1 : 0;
   const std::optional<Options> options = parseOptions(argc - isWorker, argv + isWorker);
   if (!options) return 0;

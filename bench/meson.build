@@ -20,15 +20,22 @@ bench_objects = static_library(
   'worker.cpp',
   'rows/atomics.cpp',
   'rows/barriers.cpp',
+  'rows/builtin_groups.cpp',
+  'rows/builtin_math.cpp',
   'rows/common.cpp',
   'rows/dense.cpp',
   'rows/divergent.cpp',
+  'rows/features.cpp',
+  'rows/images.cpp',
   'rows/integer.cpp',
   'rows/irregular.cpp',
+  'rows/launches.cpp',
   'rows/private_arrays.cpp',
+  'rows/start_up.cpp',
   'rows/stencils.cpp',
   'rows/streaming.cpp',
   'rows/transcendental.cpp',
+  'rows/transfers.cpp',
   'rows/vector_types.cpp',
   kwargs: bench_options,
 )
@@ -42,3 +49,4 @@ bench_link = {
   'sources': 'files.cpp',
 }
 bench = executable('bench', link_with: dropin, kwargs: bench_link)
+executable('bench-archive', link_with: archive, kwargs: bench_link)

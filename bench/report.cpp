@@ -63,7 +63,8 @@ std::vector<std::string> ratioTitles(const Results& results) {
 std::string ceilingShare(const Results& results, size_t row) {
   const Demand& demand = results.demands[row];
   const double floor =
-      std::max(demand.flops / results.ceilings.flops, demand.traffic / results.ceilings.copy);
+      std::max({demand.flops / results.ceilings.flops, demand.traffic / results.ceilings.copy,
+                demand.filled / results.ceilings.fill});
   const double share = floor / results.columns.front().cells[row].value;
   return share > 0 ? fixed(100 * share, 0, "%") : "";
 }

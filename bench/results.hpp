@@ -17,12 +17,6 @@ struct Cell {
   bool unsupported = false;
 };
 
-/// The least that a row must compute and move.
-struct Demand {
-  double flops = 0;
-  double traffic = 0;
-};
-
 struct Column {
   std::string name;
   std::string description;

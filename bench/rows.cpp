@@ -16,6 +16,12 @@ Rows join(std::initializer_list<Rows> parts) {
 
 Rows suiteRows(const std::string& suite) {
   if (suite == "kernels") return kernelRows();
+  if (suite == "builtins")
+    return join({mathRows(), conversionRows(), atomicBuiltinRows(), collectiveRows(), imageReadRows()});
+  if (suite == "features") return join({featureRows(), imageTransferRows(), rectangleRows()});
+  if (suite == "latency") return join({startUpRows(), launchRows(), transferRows()});
+  if (suite == "all")
+    return join({kernelRows(), suiteRows("builtins"), suiteRows("features"), suiteRows("latency")});
   throw std::runtime_error("--suite: there is no suite '" + suite + "'");
 }
 

@@ -40,4 +40,18 @@ Rows integerRows();
 Rows privateArrayRows();
 Rows vectorTypeRows();
 
+Rows mathRows();
+Rows conversionRows();
+Rows atomicBuiltinRows();
+Rows collectiveRows();
+Rows imageReadRows();
+
+Rows featureRows();
+Rows imageTransferRows();
+Rows rectangleRows();
+
+Rows startUpRows();
+Rows launchRows();
+Rows transferRows();
+
 }  // namespace bench

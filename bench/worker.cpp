@@ -37,7 +37,7 @@ std::string answer(const std::string& request, std::optional<Job>& job, const Ro
     row.prepare(fresh);
     fresh.verify();
     if (!fresh.measure) fresh.sample(2 * options.sliceSeconds);
-    reply << fresh.flops << " " << fresh.traffic;
+    reply << fresh.demand.flops << " " << fresh.demand.traffic << " " << fresh.demand.filled;
   }
   return reply.str();
 }
@@ -92,7 +92,7 @@ std::string Worker::attempt(const std::string& request, Cell& cell) {
 std::string Worker::describe() { return ask("describe"); }
 
 void Worker::prepare(size_t row, Cell& cell, Demand& demand) {
-  std::istringstream(attempt(std::to_string(row), cell)) >> demand.flops >> demand.traffic;
+  std::istringstream(attempt(std::to_string(row), cell)) >> demand.flops >> demand.traffic >> demand.filled;
 }
 
 void Worker::sample(Cell& cell) {

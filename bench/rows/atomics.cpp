@@ -32,8 +32,7 @@ void compact(Job& job) {
   job.launch(grid({n}, {256}), job.input(values), selected,
              job.updated(Ints{0}, Ints{static_cast<int>(expected.size())}), threshold, n);
   job.checks.emplace_back([&job, selected, expected] {
-    Ints actual(expected.size());
-    job.readBytes(selected, actual.data(), actual.size() * sizeof(int));
+    Ints actual = job.contents<int>(selected, expected.size());
     std::ranges::sort(actual);
     compare(actual.data(), expected);
   });

@@ -11,7 +11,7 @@ void reduce(Job& job) {
   Floats sums(roundUp(n, group) / group);
   for (int i = 0; i < n; ++i) sums[i / group] += in[i];
   job.launch(grid({n}, {group}), job.input(in), job.output(sums), Local{group * sizeof(float)}, n);
-  job.traffic = 4.0 * n;
+  job.demand.traffic = 4.0 * n;
 }
 
 void scan(Job& job) {
@@ -20,7 +20,7 @@ void scan(Job& job) {
   Ints out = in;
   for (int i = 0; i < n; ++i) out[i] += i % group == 0 ? 0 : out[i - 1];
   job.launch(grid({n}, {group}), job.input(in), job.output(out), Local{group * sizeof(int)});
-  job.traffic = 8.0 * n;
+  job.demand.traffic = 8.0 * n;
 }
 
 void bitonicSort(Job& job) {
@@ -44,7 +44,7 @@ void cheapestPath(Job& job) {
   }
   job.launch(grid({roundUp(cols, useful) / useful * group}, {group}), job.input(cost),
              job.output(best.pixels), Local{group * sizeof(int)}, cols, rows);
-  job.traffic = 4.0 * rows * cols;
+  job.demand.traffic = 4.0 * rows * cols;
 }
 
 }  // namespace

@@ -40,4 +40,25 @@ void prepareProduct(Job& job, int n, const std::vector<int>& local, int block = 
 /// For a kernel (in, out, width, height).
 void prepareTranspose(Job& job);
 
+inline constexpr const char* incrementSource =
+    "kernel void increment(global int* p) { p[get_global_id(0)] += 1; }";
+
+inline cl_int launchLinear(cl_command_queue queue, cl_kernel kernel, size_t items) {
+  return clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, nullptr, 0, nullptr, nullptr);
+}
+
+enum class Transfer : uint8_t { Write, Read, Copy, Fill };
+
+inline constexpr std::pair<const char*, Transfer> transfers[] = {
+    {"write", Transfer::Write}, {"read", Transfer::Read}, {"copy", Transfer::Copy}, {"fill", Transfer::Fill}};
+
+Demand transferDemand(Transfer transfer, size_t bytes);
+
+/// Enough operations on this much memory for a clock to time them well.
+inline int repetitionsFor(size_t bytes) { return bytes < (1 << 20) ? 100 : 1; }
+
+/// Adds NAME_small and NAME_large.
+void addSmallAndLarge(Rows& rows, const std::string& group, const std::string& name, int small, int large,
+                      const std::function<void(Job&, int)>& prepare);
+
 }  // namespace bench

@@ -25,7 +25,7 @@ void normalProduct(Job& job) {
   job.addLaunch(job.bind("by_rows", matrix, job.input(x), between, rows, cols), grid({rows}, {32}));
   job.addLaunch(job.bind("by_columns", matrix, between, job.output(y, {1e-2}), rows, cols),
                 grid({cols}, {32}));
-  job.traffic = 8.0 * rows * cols;
+  job.demand.traffic = 8.0 * rows * cols;
 }
 
 void rankUpdate(Job& job) {
@@ -35,7 +35,7 @@ void rankUpdate(Job& job) {
   const Floats product = multiply(a, tabulate<float>(n, n, [&](int x, int y) { return a[x * n + y]; }), n);
   const Floats expected = tabulate<float>(n * n, [&](int i) { return 1.2F * c[i] + 1.5F * product[i]; });
   job.launch(grid({n, n}, {32, 8}), job.input(a), job.updated(c, expected), 1.5F, 1.2F, n);
-  job.flops = 2.0 * n * n * n;
+  job.demand.flops = 2.0 * n * n * n;
 }
 
 void kmeansAssign(Job& job) {
@@ -58,8 +58,8 @@ void kmeansAssign(Job& job) {
   });
   job.launch(grid({points}, {256}), job.input(features), job.input(centres), job.output(nearest), points,
              clusters, dimensions);
-  job.flops = 3.0 * points * clusters * dimensions;
-  job.traffic = 4.0 * points * dimensions;
+  job.demand.flops = 3.0 * points * clusters * dimensions;
+  job.demand.traffic = 4.0 * points * dimensions;
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ void spmvCsr(Job& job) {
   }
   job.launch(grid({rows}, {128}), job.input(values), job.input(columns), job.input(rowStart), job.input(x),
              job.output(y), rows);
-  job.traffic = 8.0 * rowStart.back();
+  job.demand.traffic = 8.0 * rowStart.back();
 }
 
 void bfsLevel(Job& job) {
@@ -78,7 +78,7 @@ void warpBilinear(Job& job) {
   });
   job.launch(grid({in.width, in.height}, {16, 16}), job.input(in.pixels), job.output(out), in.width, cosine,
              sine);
-  job.traffic = 8.0 * in.width * in.height;
+  job.demand.traffic = 8.0 * in.width * in.height;
 }
 
 void neighbourForces(Job& job) {

@@ -48,8 +48,8 @@ void dct8x8(Job& job) {
     return sum(8, [&](int i) { return basis[y % 8 * 8 + i] * rows[(y / 8 * 8 + i) * width + x]; });
   });
   job.launch(grid({width / 8, height / 8}), job.input(in), job.output(out), job.input(basis), width);
-  job.flops = 32.0 * width * height;
-  job.traffic = 8.0 * width * height;
+  job.demand.flops = 32.0 * width * height;
+  job.demand.traffic = 8.0 * width * height;
 }
 
 void editDistance(Job& job) {

@@ -15,8 +15,8 @@ void convolution(Job& job) {
   });
   job.launch(grid({in.width, in.height}, {16, 16}), job.input(in.pixels), job.output(expected),
              job.input(weights), in.width, in.height, radius);
-  job.flops = 2.0 * side * side * in.width * in.height;
-  job.traffic = 8.0 * in.width * in.height;
+  job.demand.flops = 2.0 * side * side * in.width * in.height;
+  job.demand.traffic = 8.0 * in.width * in.height;
 }
 
 void jacobi(Job& job) {
@@ -25,7 +25,7 @@ void jacobi(Job& job) {
     return a.onBorder(x, y) ? 0 : 0.2F * (a(x, y) + a(x - 1, y) + a(x + 1, y) + a(x, y - 1) + a(x, y + 1));
   });
   job.launch(grid({a.width, a.height}, {32, 8}), job.input(a.pixels), job.output(std::move(b)), a.width);
-  job.traffic = 8.0 * a.width * a.height;
+  job.demand.traffic = 8.0 * a.width * a.height;
 }
 
 void heat3d(Job& job) {
@@ -43,7 +43,7 @@ void heat3d(Job& job) {
                                         at(x, y + 1, z) + at(x, y, z - 1) + at(x, y, z + 1));
   });
   job.launch(grid({nx, ny}, {64, 4}), job.input(in), job.output(std::move(out)), nx, ny, nz, 0.4F, 0.1F);
-  job.traffic = 8.0 * nx * ny * nz;
+  job.demand.traffic = 8.0 * nx * ny * nz;
 }
 
 void sobel(Job& job) {
@@ -55,7 +55,7 @@ void sobel(Job& job) {
     return std::min(std::abs(column(x + 1) - column(x - 1)) + std::abs(row(y + 1) - row(y - 1)), 255);
   });
   job.launch(grid({in.width, in.height}), job.input(in.pixels), job.output(std::move(edges)));
-  job.traffic = 2.0 * in.width * in.height;
+  job.demand.traffic = 2.0 * in.width * in.height;
 }
 
 void thermalTiled(Job& job) {
@@ -68,7 +68,7 @@ void thermalTiled(Job& job) {
   });
   job.launch(grid({n, n}, {16, 16}), job.input(t.pixels), job.input(power), job.output(std::move(next)), n,
              0.1F);
-  job.traffic = 12.0 * n * n;
+  job.demand.traffic = 12.0 * n * n;
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ void saxpy(Job& job) {
   const Floats y = job.random.floats(n);
   job.launch(grid({n}, {256}), job.input(x), job.input(y),
              job.output(tabulate<float>(n, [&](int i) { return 2.5F * x[i] + y[i]; })), 2.5F, n);
-  job.traffic = 12.0 * n;
+  job.demand.traffic = 12.0 * n;
 }
 
 void triadDouble(Job& job) {
@@ -18,7 +18,7 @@ void triadDouble(Job& job) {
   const auto c = job.random.values<double>(n, -1, 1);
   job.launch(grid({n}), job.output(tabulate<double>(n, [&](int i) { return b[i] + 0.4 * c[i]; }), {1e-14}),
              job.input(b), job.input(c), 0.4);
-  job.traffic = 24.0 * n;
+  job.demand.traffic = 24.0 * n;
 }
 
 void rgbToGrey(Job& job) {
@@ -29,7 +29,7 @@ void rgbToGrey(Job& job) {
     return (77 * rgb[3 * i] + 150 * rgb[3 * i + 1] + 29 * rgb[3 * i + 2] + 128) >> 8;
   });
   job.launch(grid({width, height}, {16, 16}), job.input(rgb), job.output(std::move(grey)), width, height);
-  job.traffic = 4.0 * width * height;
+  job.demand.traffic = 4.0 * width * height;
 }
 
 void distances(Job& job) {
@@ -38,7 +38,7 @@ void distances(Job& job) {
   Floats expected =
       tabulate<float>(n, [&](int i) { return std::hypot(30 - places[2 * i], 60 - places[2 * i + 1]); });
   job.launch(grid({n}), job.input(places), job.output(std::move(expected)), n, 30.0F, 60.0F);
-  job.traffic = 12.0 * n;
+  job.demand.traffic = 12.0 * n;
 }
 
 }  // namespace

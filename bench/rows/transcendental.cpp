@@ -24,7 +24,7 @@ void blackScholes(Job& job) {
   }
   job.launch(grid({60 * 1024}, {128}), job.input(price), job.input(strike), job.input(years),
              job.output(call), job.output(put), rate, volatility, n);
-  job.traffic = 20.0 * n;
+  job.demand.traffic = 20.0 * n;
 }
 
 void fourierSum(Job& job) {
@@ -56,7 +56,7 @@ void gelu(Job& job) {
     return x / (1 + std::exp(-2 * 0.79788456F * (x + 0.044715F * x * x * x)));
   });
   job.launch(grid({n}), job.input(in), job.output(std::move(out), {1e-5}));
-  job.traffic = 8.0 * n;
+  job.demand.traffic = 8.0 * n;
 }
 
 void haversine(Job& job) {

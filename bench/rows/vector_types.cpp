@@ -24,7 +24,7 @@ void nbody(Job& job) {
   }
   job.launch(grid({n}, {group}), job.input(bodies), job.output(acceleration, {2e-3}),
              Local{group * sizeof(cl_float4)}, softening);
-  job.flops = 20.0 * n * n;
+  job.demand.flops = 20.0 * n * n;
 }
 
 void matmulFloat4(Job& job) { prepareProduct(job, job.scaled(544, 3, 32), {8, 8}, 4); }
@@ -39,7 +39,7 @@ void alphaBlend(Job& job) {
     return (blended + 127 + (blended >> 8 & 1)) >> 8;
   });
   job.launch(grid({width, height}), job.input(front), job.input(back), job.output(std::move(out)));
-  job.traffic = 12.0 * width * height;
+  job.demand.traffic = 12.0 * width * height;
 }
 
 void transformVertices(Job& job) {
@@ -54,7 +54,7 @@ void transformVertices(Job& job) {
     return project(axis) / project(3);
   });
   job.launch(grid({count}, {256}), job.input(in), job.output(std::move(out)), job.input(matrix), count);
-  job.traffic = 24.0 * count;
+  job.demand.traffic = 24.0 * count;
 }
 
 void polynomialFloat8(Job& job) {
@@ -67,7 +67,7 @@ void polynomialFloat8(Job& job) {
     for (int i = 0; i < n; ++i) out[i] = out[i] * in[i] + coefficient;
   }
   job.launch(grid({n / 8}, {64}), job.input(in), job.output(out), job.input(coefficients), terms);
-  job.flops = 2.0 * terms * n;
+  job.demand.flops = 2.0 * terms * n;
 }
 
 }  // namespace
