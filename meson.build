@@ -5,7 +5,14 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0.1',
-  default_options: ['c_std=c11', 'cpp_std=c++20', 'warning_level=2', 'optimization=2', 'debug=false'],
+  default_options: [
+    'c_std=c11',
+    'cpp_std=c++20',
+    'warning_level=2',
+    'optimization=2',
+    'debug=false',
+    'pkgconfig.relocatable=true',
+  ],
 )
 
 foreach target : ['cuda', 'level_zero']
@@ -19,10 +26,16 @@ endif
 
 cpp = meson.get_compiler('cpp')
 fs = import('fs')
+# As a subproject we only provide the archive, and install nothing.
+standalone = not meson.is_subproject()
 
 subdir('include')
 subdir('src')
 subdir('dropin')
+subdir('archive')
+if standalone
+  subdir('examples')
+endif
 
 if get_option('tests') or get_option('bench')
   subdir('test/support')

@@ -1,5 +1,7 @@
 subdir('poclstatic/CL')
-install_headers('poclstatic/poclstatic.h', subdir: 'poclstatic')
+if standalone
+  install_headers('poclstatic/poclstatic.h', subdir: 'poclstatic')
+endif
 
 opencl_headers = declare_dependency(include_directories: include_directories('poclstatic'), sources: khronos_headers)
 

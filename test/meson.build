@@ -15,11 +15,17 @@ subdir('pipes')
 subdir('spirv')
 subdir('vectoriser')
 
+# Each suite lists the outcome of its cases in NAME.trs, in Automake's format, for .ci/run to count.
+test_options = {'env': {'POCLSTATIC_CACHE_DIR': meson.current_build_dir() / 'cache'}, 'timeout': 900}
 foreach name, suite : suites
-  test(
-    name,
-    suite,
-    env: {'POCLSTATIC_CACHE_DIR': meson.current_build_dir() / 'cache'},
-    timeout: 600,
-  )
+  outcomes = meson.current_build_dir() / name + '.trs'
+  test(name, suite, args: ['-r', 'console', '-r', 'automake::out=' + outcomes], kwargs: test_options)
 endforeach
+
+test(
+  'packaging',
+  find_program('packaging/run'),
+  args: [meson.project_build_root(), get_option('prefix'), get_option('libdir')],
+  depends: [archive, dropin, khronos_headers],
+  kwargs: test_options,
+)

@@ -1,6 +1,8 @@
 # The packaged Khronos headers end at OpenCL 3.0. Those that we wrap are renamed khronos_*.h.
 wrapped = ['cl.h', 'cl_ext.h', 'cl_version.h']
-install_headers(wrapped, subdir: 'poclstatic/CL')
+if standalone
+  install_headers(wrapped, subdir: 'poclstatic/CL')
+endif
 
 khronos_headers = []
 foreach header : subproject('opencl-headers').get_variable('headers')
@@ -8,7 +10,7 @@ foreach header : subproject('opencl-headers').get_variable('headers')
   khronos_headers += fs.copyfile(
     header,
     name in wrapped ? 'khronos_' + name : name,
-    install: true,
+    install: standalone,
     install_dir: get_option('includedir') / 'poclstatic/CL',
   )
 endforeach

@@ -1,0 +1,2 @@
+/* With this directory on the library path, -lOpenCL means poclstatic's archive. */
+INPUT(../../libpoclstatic.a -lstdc++ -lm)

@@ -1,0 +1,1 @@
+executable('median-filter', 'median/median.c', 'median/pgm.c', dependencies: poclstatic_dep)
