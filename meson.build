@@ -32,6 +32,7 @@ standalone = not meson.is_subproject()
 subdir('include')
 subdir('src')
 subdir('dropin')
+subdir('src/offline')
 subdir('archive')
 if standalone
   subdir('examples')

@@ -41,5 +41,5 @@ if standalone
 
   install_data('libOpenCL.ld', rename: 'libOpenCL.a', install_dir: libdir / 'poclstatic/static')
   install_data('../LICENSE', install_dir: get_option('datadir') / 'licenses/poclstatic')
-  alias_target('installed', archive, dropin, khronos_headers)
+  alias_target('installed', archive, dropin, khronos_headers, offline_compiler)
 endif

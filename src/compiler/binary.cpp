@@ -43,7 +43,6 @@ static void fields(auto& archive, Any<Module> auto& module) {
 
 namespace {
 
-constexpr std::string_view magic = "poclstatic\r\n\x1a\n\x01\x02";
 constexpr uint64_t formatVersion = 1;
 
 uint64_t checksum(std::string_view bytes) {
@@ -79,12 +78,12 @@ std::string serialiseContents(const Module& module) { return serialise(module); 
 
 std::string saveBinary(const Module& module) {
   const std::string body = serialise(module, module.digest, module.nativeCode);
-  return std::string(magic) + serialise(formatVersion, checksum(body)) + body;
+  return std::string(binaryMagic) + serialise(formatVersion, checksum(body)) + body;
 }
 
 std::shared_ptr<const Module> loadBinary(std::string_view bytes) {
-  require(bytes.starts_with(magic), CL_INVALID_BINARY, "the binary was not made by poclstatic");
-  Reader reader(bytes.substr(magic.size()));
+  require(bytes.starts_with(binaryMagic), CL_INVALID_BINARY, "the binary was not made by poclstatic");
+  Reader reader(bytes.substr(binaryMagic.size()));
   uint64_t version = 0;
   uint64_t expected = 0;
   reader(version, expected);

@@ -13,8 +13,8 @@ static void fields(auto& archive, Any<IncludedFiles> auto& files) {
 }
 
 std::string translationKey(Step step, const BuildInput& input, const LanguageSupport& support) {
-  return digest({serialise("translation", step, input.form, input.options, input.headers, input.specConstants,
-                           support.extensions, support.features),
+  return digest({serialise("translation", step, input.form, input.name, input.options, input.headers,
+                           input.specConstants, support.extensions, support.features),
                  input.bytes});
 }
 
@@ -33,6 +33,7 @@ std::optional<BuildResult> recallBuild(const std::string& key) {
   BuildResult result;
   reader(files, result.log);
   if (!files.unchanged()) return std::nullopt;
+  result.includedFiles = files.found();
   result.module = loadBinary(reader.rest());
   return result;
 }

@@ -105,7 +105,7 @@ BuildResult run(Step step, const std::string& key, const std::string& optionText
     const std::string message = error.what();
     report.log += message.ends_with('\n') ? message : "error: " + message + "\n";
   }
-  BuildResult result{module, std::move(report.log)};
+  BuildResult result{module, std::move(report.log), report.files.found()};
   if (module && report.repeatable) rememberBuild(key, result, report.files);
   return result;
 }

@@ -220,7 +220,7 @@ std::unique_ptr<llvm::Module> translateSource(const BuildInput& input, const Opt
                                               const LanguageSupport& support, llvm::LLVMContext& context,
                                               Report& report) {
   // On a last line that has no end, Clang finds each column by searching from the start.
-  const auto source = llvm::MemoryBuffer::getMemBufferCopy(std::string(input.bytes) + '\n', "program.cl");
+  const auto source = llvm::MemoryBuffer::getMemBufferCopy(std::string(input.bytes) + '\n', input.name);
   const auto files = llvm::makeIntrusiveRefCnt<SourceFileSystem>(input.headers);
   Prelude prelude;
   prelude.noteText(input.bytes);

@@ -28,12 +28,20 @@ DiskEntry DiskEntry::read(const std::string& path) {
 }
 
 std::string DiskEntry::fingerprint() const {
-  return std::to_string(static_cast<int>(kind)) + (kind == Kind::File ? digest({text}) : "");
+  return kind == Kind::File ? digest({text}) : std::to_string(static_cast<int>(kind));
 }
 
 std::string workingDirectory() {
   std::error_code ignored;
   return std::filesystem::current_path(ignored);
+}
+
+std::vector<std::string> IncludedFiles::found() const {
+  std::vector<std::string> paths;
+  for (const auto& [path, fingerprint] : fingerprints) {
+    if (fingerprint.size() == digestLength) paths.push_back(path);
+  }
+  return paths;
 }
 
 bool IncludedFiles::unchanged() const {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace poclstatic {
 
@@ -30,6 +31,7 @@ struct IncludedFiles {
   std::map<std::string, std::string> fingerprints;  // by absolute path
 
   bool unchanged() const;
+  std::vector<std::string> found() const;
 };
 
 }  // namespace poclstatic

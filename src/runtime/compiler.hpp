@@ -29,12 +29,14 @@ struct BuildInput {
   std::string options;
   std::vector<Header> headers;
   std::map<uint32_t, std::string> specConstants;  // bytes by id
+  std::string name = "program.cl";                // in messages
 };
 
 /// `module` is null when the build failed, and `log` then says why.
 struct BuildResult {
   std::shared_ptr<const Module> module;
   std::string log;
+  std::vector<std::string> includedFiles{};  // those on the disk
 };
 
 /// Thread-safe. Bad options throw Error with the code of the matching API call.

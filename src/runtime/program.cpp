@@ -97,7 +97,7 @@ bool Program::produce(Devices devices, const std::string& options, bool sharesRe
         result = results[sibling];
         continue;
       }
-      auto [module, log] = step(device);
+      auto [module, log, includedFiles] = step(device);
       result.log = std::move(log);
       if (module == nullptr) continue;
       if (module->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) result.executable = device.load(module);

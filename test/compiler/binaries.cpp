@@ -13,25 +13,6 @@ struct BinaryFixture : CompilerFixture {
     return bytes;
   }
 
-  Program load(const std::string& bytes, cl_int& code) const {
-    const size_t size = bytes.size();
-    const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
-    return Program(clCreateProgramWithBinary(context, 1, &device, &size, &data, nullptr, &code));
-  }
-
-  Program load(const std::string& bytes) const {
-    cl_int code = CL_SUCCESS;
-    Program loaded = load(bytes, code);
-    check(code);
-    return loaded;
-  }
-
-  Program rebuild(const std::string& bytes) const {
-    Program loaded = load(bytes);
-    check(clBuildProgram(loaded, 0, nullptr, "", nullptr, nullptr));
-    return loaded;
-  }
-
   const std::string source = readFile(SAMPLES "/lasting.cl");
   static constexpr int expected = 1234;
 };

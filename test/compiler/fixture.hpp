@@ -35,6 +35,25 @@ struct CompilerFixture : Fixture {
     return "\nkernel void k(global int* out) { *out = " + expression + "; }\n";
   }
 
+  Program load(const std::string& bytes, cl_int& code) const {
+    const size_t size = bytes.size();
+    const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
+    return Program(clCreateProgramWithBinary(context, 1, &device, &size, &data, nullptr, &code));
+  }
+
+  Program load(const std::string& bytes) const {
+    cl_int code = CL_SUCCESS;
+    Program loaded = load(bytes, code);
+    check(code);
+    return loaded;
+  }
+
+  Program rebuild(const std::string& bytes) const {
+    Program loaded = load(bytes);
+    check(clBuildProgram(loaded, 0, nullptr, "", nullptr, nullptr));
+    return loaded;
+  }
+
   Program compile(const std::string& source, const std::string& options = "") const {
     Program object = program(source);
     check(clCompileProgram(object, 0, nullptr, options.c_str(), 0, nullptr, nullptr, nullptr, nullptr));

@@ -1,0 +1,83 @@
+// poclstatic-cc, the offline compiler.
+
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+
+#include "compiler/binary.hpp"
+#include "compiler/included_files.hpp"
+#include "offline/output.hpp"
+#include "runtime/compiler.hpp"
+#include "runtime/error.hpp"
+#include "targets/cpu/properties.hpp"
+
+namespace poclstatic::offline {
+namespace {
+
+using SharedModule = std::shared_ptr<const Module>;
+
+class Driver {
+ public:
+  explicit Driver(CommandLine line) : line_(std::move(line)) {}
+
+  bool run() {
+    std::vector<SharedModule> parts;
+    for (const std::string& path : line_.inputs) parts.push_back(read(path));
+    if (std::ranges::count(parts, nullptr) != 0) return false;
+    const bool isWhole =
+        parts.size() == 1 && parts[0]->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE && !line_.createLibrary;
+    const SharedModule module = line_.compileOnly || isWhole ? parts[0] : link(parts);
+    if (module) writeOutputs(line_, *module, filesRead_);
+    return module != nullptr;
+  }
+
+ private:
+  SharedModule read(const std::string& path) {
+    const DiskEntry file = DiskEntry::read(path);
+    if (file.kind == DiskEntry::Kind::TooLarge) fail(CL_INVALID_VALUE, "'" + path + "' is too large");
+    if (file.kind != DiskEntry::Kind::File)
+      fail(CL_INVALID_VALUE, "'" + path + "' is not a file that can be read");
+    filesRead_.insert(path);
+    if (file.text.starts_with(binaryMagic)) return loadBinary(file.text);
+
+    const bool isSpirv =
+        file.text.starts_with("\x03\x02\x23\x07") || file.text.starts_with("\x07\x23\x02\x03");
+    const std::string directory = std::filesystem::absolute(path).parent_path();
+    BuildInput input;
+    input.form = isSpirv ? BuildInput::Form::Spirv : BuildInput::Form::Source;
+    input.bytes = file.text;
+    input.name = path;
+    input.options = quoteOption("-I" + directory) + line_.buildOptions;
+    return take(compiler().compile(input, cpu::languageSupport()));
+  }
+
+  SharedModule link(const std::vector<SharedModule>& parts) {
+    require(std::ranges::count(parts, CL_PROGRAM_BINARY_TYPE_EXECUTABLE, &Module::type) == 0,
+            CL_INVALID_VALUE, "an executable cannot be linked again; make it with -c");
+    return take(compiler().link(parts, line_.createLibrary ? "-create-library" : ""));
+  }
+
+  SharedModule take(const BuildResult& result) {
+    std::fputs(result.log.c_str(), stderr);
+    filesRead_.insert(result.includedFiles.begin(), result.includedFiles.end());
+    return result.module;
+  }
+
+  CommandLine line_;
+  std::set<std::string> filesRead_;
+};
+
+}  // namespace
+}  // namespace poclstatic::offline
+
+int main(int count, char** arguments) {
+  using namespace poclstatic::offline;
+  try {
+    const CommandLine line = parseCommandLine(std::span(arguments, count).subspan(1));
+    if (line.help) return std::fputs(usage, stdout) < 0 ? 1 : 0;
+    return Driver(line).run() ? 0 : 1;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "poclstatic-cc: error: %s\n", error.what());
+    return 1;
+  }
+}

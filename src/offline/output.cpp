@@ -1,0 +1,88 @@
+#include "offline/output.hpp"
+
+#include <fcntl.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+
+#include "compiler/descriptor.hpp"
+#include "compiler/ir.hpp"
+#include "compiler/isolation.hpp"
+#include "runtime/compiler.hpp"
+#include "runtime/error.hpp"
+
+namespace poclstatic::offline {
+namespace {
+
+std::string cArray(const std::string& name, const std::string& bytes) {
+  constexpr size_t bytesPerLine = 24;
+  std::string text = "#include <stddef.h>\n\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n";
+  text += "extern const unsigned char " + name + "[];\nextern const size_t " + name + "_size;\n";
+  text += "#ifdef __cplusplus\n}\n#endif\n\nconst unsigned char " + name + "[] = {";
+  for (size_t index = 0; index < bytes.size(); ++index) {
+    if (index % bytesPerLine == 0) text += "\n  ";
+    text += std::to_string(static_cast<unsigned char>(bytes[index])) + ",";
+  }
+  return text + "\n};\nconst size_t " + name + "_size = sizeof " + name + ";\n";
+}
+
+std::string readableIr(const Module& module) {
+  std::string text;
+  runIsolated([&] {
+    llvm::LLVMContext context;
+    const std::unique_ptr<llvm::Module> code = openBitcode(module.bitcode, context);
+    requireValidBitcode(code->materializeAll());
+    llvm::raw_string_ostream(text) << *code;
+  });
+  return text;
+}
+
+std::string forMake(const std::string& path) {
+  if (path.find_first_of("\n\r\t") != std::string::npos || path.ends_with('\\'))
+    fail(CL_INVALID_VALUE, "a Make rule cannot name '" + path + "'");
+  std::string escaped;
+  size_t backslashes = 0;
+  for (const char character : path) {
+    if (character == ' ' || character == '#' || character == ':') escaped.append(backslashes + 1, '\\');
+    if (character == '$') escaped += '$';
+    backslashes = character == '\\' ? backslashes + 1 : 0;
+    escaped += character;
+  }
+  return escaped;
+}
+
+void writeFile(const std::string& path, const std::string& bytes) {
+  namespace fs = std::filesystem;
+  const std::string target = path == "-" ? "/dev/stdout" : path;
+  // A rename would replace a link, a device or a pipe instead of writing to it.
+  std::error_code error;
+  const fs::file_status existing = fs::symlink_status(target, error);
+  const bool isAtomic = !fs::exists(existing) || fs::is_regular_file(existing);
+  const std::string first = isAtomic ? target + "." + std::to_string(getpid()) + ".part" : target;
+
+  const Descriptor file(path == "-" ? dup(STDOUT_FILENO)
+                                    : open(first.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666));
+  if (file.number() >= 0 && file.write(bytes) &&
+      (!isAtomic || std::rename(first.c_str(), target.c_str()) == 0))
+    return;
+  const std::string reason = std::strerror(errno);
+  if (isAtomic) fs::remove(first, error);
+  fail(CL_INVALID_VALUE, "cannot write '" + path + "': " + reason);
+}
+
+}  // namespace
+
+void writeOutputs(const CommandLine& line, const Module& module, const std::set<std::string>& filesRead) {
+  std::string bytes = line.format == Format::Ir ? readableIr(module) : saveBinary(module);
+  if (line.format == Format::CArray) bytes = cArray(line.arrayName, bytes);
+  if (!line.dependencyFile.empty()) {
+    std::string rule = forMake(line.output) + ":";
+    for (const std::string& path : filesRead) rule += " \\\n  " + forMake(path);
+    writeFile(line.dependencyFile, rule + "\n");
+  }
+  writeFile(line.output, bytes);
+}
+
+}  // namespace poclstatic::offline

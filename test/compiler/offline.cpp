@@ -1,0 +1,73 @@
+#include <sys/wait.h>
+
+#include <sstream>
+
+#include "compiler/fixture.hpp"
+
+using namespace test;
+namespace fs = std::filesystem;
+
+namespace {
+
+struct OfflineFixture : CompilerFixture {
+  /// The exit status of poclstatic-cc, run in the directory with these arguments of a shell's.
+  int cc(const std::string& arguments) const {
+    const std::string command =
+        "cd '" + root.path.string() + "' && '" OFFLINE_COMPILER "' " + arguments + " 2>errors";
+    const int status = std::system(command.c_str());
+    REQUIRE(WIFEXITED(status));
+    return WEXITSTATUS(status);
+  }
+
+  void put(const std::string& name, const std::string& text) const { writeFile(root.path / name, text); }
+  std::string get(const std::string& name) const { return readFile(root.path / name); }
+
+  TemporaryDirectory root;
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(OfflineFixture, "poclstatic-cc builds a binary from sources and objects") {
+  put("my kernels/k.cl", "#include \"beside.h\"" + storing("f() + sizeof(TEXT)"));
+  put("my kernels/beside.h", "int f(void);");
+  put("f.cl", "int f(void) { return 10; }");
+  REQUIRE(cc("-c f.cl -o f.bin") == 0);
+  REQUIRE(cc(R"('my kernels/k.cl' f.bin -D 'TEXT="a \"b\\"' -o k.bin -MF k.d)") == 0);
+  CHECK(result(rebuild(get("k.bin"))) == 16);
+  CHECK_THAT(get("k.d"), ContainsSubstring("k.bin:") && ContainsSubstring("my\\ kernels/beside.h") &&
+                             ContainsSubstring("f.bin"));
+}
+
+TEST_CASE_METHOD(OfflineFixture, "poclstatic-cc writes C and IR") {
+  put("k.cl", storing("1234"));
+  REQUIRE(cc("k.cl -o k.bin") == 0);
+  REQUIRE(cc("k.bin --emit=ir -o - >k.ll") == 0);
+  CHECK_THAT(get("k.ll"), ContainsSubstring("spir_kernel void @k(") && ContainsSubstring("1234"));
+
+  REQUIRE(cc("k.cl --emit=c --name=blob -o k.c") == 0);
+  const std::string text = get("k.c");
+  std::istringstream numbers(text.substr(text.find("blob[] = {") + 10));
+  std::string bytes;
+  char comma = 0;
+  for (int number = 0; numbers >> number >> comma;) bytes += static_cast<char>(number);
+  CHECK((bytes == get("k.bin")));
+}
+
+TEST_CASE_METHOD(OfflineFixture, "poclstatic-cc fails with a message and no output") {
+  const auto [arguments, message] = GENERATE(table<std::string, std::string>({
+      {"bad.cl -o out", "bad.cl:2:"},
+      {"undefined.cl -o out", "undefined.cl:2:41: error: undefined function 'f'"},
+      {"absent.cl -o out", "absent.cl"},
+      {"good.cl", "-o"},
+      {"good.cl -nonsense -o out", "-nonsense"},
+      {"good.cl --emit=c --name='a;b' -o out", "a;b"},
+      {"good.cl -o out/deeper", "out/deeper"},
+      {"good.cl -o /dev/full", "No space"},
+  }));
+  put("good.cl", storing("1"));
+  put("bad.cl", storing("?"));
+  put("undefined.cl", "int f(void);" + storing("f()"));
+  CHECK(cc(arguments) == 1);
+  CHECK_THAT(get("errors"), ContainsSubstring(message));
+  CHECK(std::distance(fs::directory_iterator(root.path), {}) == 4);
+}
