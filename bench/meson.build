@@ -50,3 +50,13 @@ bench_link = {
 }
 bench = executable('bench', link_with: dropin, kwargs: bench_link)
 executable('bench-archive', link_with: archive, kwargs: bench_link)
+
+if get_option('tests')
+  # Every row checks its results, so a quick pass is a test of the runtime and of the benchmark.
+  test(
+    'bench',
+    bench,
+    args: ['--suite', 'all', '--scale', '0.02', '--rounds', '1', '--slice', '1'],
+    kwargs: test_options,
+  )
+endif
