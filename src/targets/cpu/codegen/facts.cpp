@@ -1,0 +1,67 @@
+#include "targets/cpu/codegen/facts.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "targets/cpu/vectoriser/tile.hpp"
+
+namespace poclstatic::cpu {
+namespace {
+
+/// Buffers beyond this do not stay in a last-level cache from one launch to the next.
+constexpr size_t streamingFootprint = size_t{48} << 20;
+
+template <class Test>
+bool onEveryAxis(Test test) {
+  return test(0) && test(1) && test(2);
+}
+
+}  // namespace
+
+uint64_t LaunchFacts::valueOf(Fact::Kind kind, uint32_t index) const {
+  using enum Fact::Kind;
+  uint64_t value = 0;
+  switch (kind) {
+    case Dimensions: return context.dimensions;
+    case UniformGroups:
+      return onEveryAxis([&](int axis) { return context.groupCount[axis] * context.localSize[axis] == context.globalSize[axis]; });
+    case SmallIds:
+      return onEveryAxis([&](int axis) {
+        return context.offset[axis] <= INT32_MAX && context.globalSize[axis] <= INT32_MAX - context.offset[axis];
+      });
+    case SmallObjects: return footprint <= smallObjectLimit;
+    case Unaliased: return unaliasedArguments;
+    case Streaming: return footprint > streamingFootprint && footprint != SIZE_MAX;
+    case ZeroOffset: return context.offset == Size3{};
+    case LocalSize: return context.localSize[index];
+    case GlobalSize: return context.globalSize[index];
+    case ImageFormat: {
+      const void* descriptor = nullptr;
+      std::memcpy(static_cast<void*>(&descriptor), context.arguments + kernel.arguments[index].offset, sizeof descriptor);
+      if (descriptor) std::memcpy(&value, descriptor, sizeof value);
+      return value;
+    }
+    case Sampler:
+    case Argument: break;
+  }
+  const ArgumentInfo& argument = kernel.arguments[index];
+  std::memcpy(&value, context.arguments + argument.offset, std::min<size_t>(argument.size, sizeof value));
+  return value;
+}
+
+bool LaunchFacts::holds(const Fact& fact) const {
+  const uint64_t value = valueOf(fact.kind, fact.index);
+  return fact.kind == Fact::Kind::Unaliased ? (value & fact.value) == fact.value : value == fact.value;
+}
+
+std::optional<uint64_t> Assumptions::assume(Fact::Kind kind, uint32_t index) {
+  const auto isSame = [&](const Fact& fact) { return fact.kind == kind && fact.index == index; };
+  if (std::ranges::any_of(unstable_, isSame)) return std::nullopt;
+  const uint64_t value = launch.valueOf(kind, index);
+  if (std::ranges::none_of(made, isSame)) made.push_back({kind, index, value});
+  return value;
+}
+
+bool Assumptions::assumeTrue(Fact::Kind kind) { return launch.valueOf(kind) != 0 && assume(kind); }
+
+}  // namespace poclstatic::cpu

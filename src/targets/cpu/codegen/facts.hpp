@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "targets/cpu/codegen/variant.hpp"
+
+namespace poclstatic::cpu {
+
+/// Everything that a variant could know of one launch.
+struct LaunchFacts {
+  const KernelInfo& kernel;
+  const LaunchContext& context;
+  uint64_t unaliasedArguments;
+  size_t footprint;
+
+  uint64_t valueOf(Fact::Kind kind, uint32_t index = 0) const;
+  bool holds(const Fact& fact) const;
+};
+
+/// Answers the code generator's questions about a launch, and notes the answers that it relies on.
+class Assumptions {
+ public:
+  /// The values of the `unstable` facts are ignored: nothing of their kind and index is assumed.
+  Assumptions(const LaunchFacts& launch, std::span<const Fact> unstable) : launch(launch), unstable_(unstable) {}
+
+  std::optional<uint64_t> assume(Fact::Kind kind, uint32_t index = 0);
+  /// Relies on a yes-or-no fact only if it is true.
+  bool assumeTrue(Fact::Kind kind);
+
+  const LaunchFacts& launch;
+  std::vector<Fact> made;
+
+ private:
+  std::span<const Fact> unstable_;
+};
+
+}  // namespace poclstatic::cpu

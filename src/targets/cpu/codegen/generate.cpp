@@ -1,0 +1,249 @@
+#include "targets/cpu/codegen/generate.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Verifier.h>
+
+#include "compiler/kernel_module.hpp"
+#include "runtime/error.hpp"
+#include "targets/cpu/codegen/kernel_body.hpp"
+#include "targets/cpu/codegen/machine.hpp"
+#include "targets/cpu/codegen/memory_objects.hpp"
+#include "targets/cpu/codegen/specialise.hpp"
+#include "targets/cpu/vectoriser/driver.hpp"
+#include "targets/cpu/vectoriser/llvm_passes.hpp"
+#include "targets/cpu/vectoriser/primitives.hpp"
+#include "targets/cpu/vectoriser/private_memory.hpp"
+#include "targets/cpu/vectoriser/scalarise.hpp"
+
+namespace poclstatic::cpu {
+
+using namespace llvm;
+
+namespace {
+
+/// A launch of this many operations takes about a millisecond without tuning.
+constexpr double operationsWorthTuning = 2e7;
+
+std::optional<std::string> hintOf(const Module& module, const std::string& name) {
+  const auto hint = module.hints.find(name);
+  return hint == module.hints.end() ? std::nullopt : std::optional(hint->second);
+}
+
+std::optional<unsigned> numberHint(const Module& module, const std::string& name, unsigned least, unsigned most) {
+  const auto text = hintOf(module, name);
+  if (!text) return std::nullopt;
+  unsigned number = 0;
+  if (StringRef(*text).getAsInteger(10, number) || number < least || number > most || llvm::popcount(number) > 1) {
+    fail(CL_INVALID_PROGRAM_EXECUTABLE, "-poclstatic-" + name + " cannot be " + *text);
+  }
+  return number;
+}
+
+bool shouldTune(const Module& module, const LaunchContext& launch, const Workload& workload, bool earned) {
+  if (const auto tier = hintOf(module, "tier")) return *tier == "tuned";
+  double operations = static_cast<double>(workload.operations);
+  for (const size_t size : launch.globalSize) operations *= static_cast<double>(size);
+  return earned || operations >= operationsWorthTuning;
+}
+
+/// Removes what only the optimiser had a use for.
+void dropHints(Function& body) {
+  for (Instruction& instruction : make_early_inc_range(instructions(body))) {
+    if (isa<AssumeInst, NoAliasScopeDeclInst>(instruction)) instruction.eraseFromParent();
+  }
+}
+
+/// Gives the primitives that are the same for a whole launch their values.
+void bindLaunch(Function& entry, const KernelInfo& kernel, uint64_t localVariableBytes) {
+  IRBuilder<> builder(&*entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  builder.SetInsertPoint(builder.CreateAlloca(builder.getInt8Ty()));
+  const auto read = [&](Type* type, Value* base, size_t offset) {
+    return builder.CreateAlignedLoad(type, builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), base, offset), Align(1));
+  };
+  const auto inArena = [&](Type* type, Value* offset) {
+    return builder.CreateAddrSpaceCast(builder.CreateInBoundsPtrAdd(entry.getArg(1), offset), type);
+  };
+  const auto field = [&](size_t offset) { return read(builder.getInt64Ty(), entry.getArg(0), offset); };
+  const auto argument = [&](unsigned index, Type* type) -> Value* {
+    const ArgumentInfo& info = kernel.arguments[index];
+    Value* block = read(builder.getPtrTy(), entry.getArg(0), offsetof(LaunchContext, arguments));
+    if (info.kind == ArgumentKind::Value && type->isPointerTy() && type->getPointerAddressSpace() == privateSpace) {
+      return builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), block, info.offset);
+    }
+    if (info.kind != ArgumentKind::LocalPointer) return read(type, block, info.offset);
+    Value* offset = builder.CreateAdd(field(offsetof(LaunchContext, localOffset)), builder.getInt64(localVariableBytes));
+    for (const ArgumentInfo& earlier : ArrayRef(kernel.arguments).take_front(index)) {
+      if (earlier.kind != ArgumentKind::LocalPointer) continue;
+      Value* padded = builder.CreateAdd(read(builder.getInt64Ty(), block, earlier.offset), builder.getInt64(arenaAlignment - 1));
+      offset = builder.CreateAdd(offset, builder.CreateAnd(padded, ~uint64_t{arenaAlignment - 1}));
+    }
+    return inArena(type, offset);
+  };
+
+  DenseMap<const Function*, Value*> bound;
+  lowerPrimitives(entry, [&](PrimitiveCall primitive, CallInst& call, IRBuilderBase&) {
+    Value*& value = bound[call.getCalledFunction()];
+    if (value) return value;
+    Type* type = call.getType();
+    switch (primitive.kind) {
+      case Primitive::Argument: return value = argument(primitive.index, type);
+      case Primitive::ContextField: return value = read(type, entry.getArg(0), primitive.index);
+      case Primitive::Arena: return value = entry.getArg(1);
+      case Primitive::GroupState: return value = inArena(type, field(offsetof(LaunchContext, stateOffset)));
+      case Primitive::GroupScratch: return value = inArena(type, field(offsetof(LaunchContext, scratchOffset)));
+      case Primitive::LocalVariable:
+        return value = inArena(type, builder.CreateAdd(field(offsetof(LaunchContext, localOffset)), builder.getInt64(primitive.index)));
+      default: fail(CL_INVALID_PROGRAM_EXECUTABLE, "the kernel calls " + call.getCalledFunction()->getName().str());
+    }
+  });
+}
+
+Function* declareEntry(llvm::Module& module) {
+  Type* pointer = PointerType::get(module.getContext(), 0);
+  auto* type = FunctionType::get(Type::getVoidTy(module.getContext()), {pointer, pointer, pointer}, false);
+  Function* entry = Function::Create(type, Function::ExternalLinkage, entryName, module);
+  entry->setDoesNotThrow();
+  return entry;
+}
+
+/// Variables, and a register's worth of spill space for every few instructions.
+uint64_t estimateStack(const llvm::Module& module, const VectorUnit& unit) {
+  uint64_t bytes = 0;
+  for (const Function& function : module) {
+    bytes += std::min<uint64_t>(uint64_t{function.getInstructionCount()} * unit.registerBytes / 2, uint64_t{1} << 20);
+    for (const Instruction& instruction : instructions(function)) {
+      if (const auto* variable = dyn_cast<AllocaInst>(&instruction)) {
+        bytes += variable->getAllocationSize(module.getDataLayout()).value_or(TypeSize::getZero()) + variable->getAlign().value();
+      }
+    }
+  }
+  return bytes;
+}
+
+class Generator {
+ public:
+  Generator(const Module& program, Assumptions& assumptions)
+      : program_(program), assumptions_(assumptions), launch_(assumptions.launch), instructions_(program), machine_(instructions_) {}
+
+  Variant generate(bool earned) {
+    context_.setDiscardValueNames(true);
+    module_ = extractKernel(program_, launch_.kernel, context_);
+    machine_.adopt(*module_);
+    const PassScope passes(machine_.target());
+
+    const auto [body, localVariableBytes] = makeKernelBody(*module_, launch_.kernel, instructions_.unit.fusedMultiplyAdd);
+    const Workload workload = estimateWorkload(*body, launch_);
+    variant_.tuned = shouldTune(program_, launch_.context, workload, earned);
+    variant_.bounded = workload.bounded;
+    variant_.operationsPerItem = workload.operations;
+    variant_.localVariableBytes = localVariableBytes;
+    inspect("inlined");
+
+    PlanRequest request = specialise(*body);
+    inspect("optimised");
+    Function* entry = vectorise(*body, request);
+    bindLaunch(*entry, launch_.kernel, localVariableBytes);
+    keepOnly(*module_, References().from({entry}));
+    inspect("widened");
+
+    unlockLocalAtomics(*entry);
+    optimiseDriver(*entry, variant_.tuned);
+    inspect("final");
+    if (hintOf(program_, "dump") == "assembly") errs() << machine_.emitAssembly(*module_);
+
+    variant_.stackBytes = estimateStack(*module_, instructions_.unit);
+    variant_.object = machine_.emitObject(*module_, variant_.tuned);
+    variant_.facts = assumptions_.made;
+    return variant_;
+  }
+
+ private:
+  /// Optimises one work-item's code for what is known of the launch.
+  PlanRequest specialise(Function& body) {
+    PlanRequest request;
+    request.tuned = variant_.tuned;
+    const unsigned subGroupSize = subGroupSizeOf(program_, launch_.kernel);
+    variant_.usesScratch = usesPrimitive(body, [](Primitive kind) { return kind == Primitive::GroupScratch; });
+    foldArguments(body, assumptions_, request.tuned);
+    request.geometry = lowerWorkItemFunctions(body, assumptions_, subGroupSize, request.tuned);
+    nameObjects(body, assumptions_, request.tuned);
+    for (Function& function : make_early_inc_range(*module_)) {
+      if (!function.isDeclaration()) optimiseWorkItem(function, request.tuned);
+    }
+    dropHints(body);
+
+    const Geometry::Walk walk = request.geometry.walk;
+    const Size3& local = launch_.context.localSize;
+    variant_.walksRange = walk == Geometry::Walk::Range;
+    request.hasSubGroups = walk == Geometry::Walk::FlatGroup;
+    request.typicalExtent = variant_.walksRange      ? launch_.context.globalSize
+                            : request.hasSubGroups ? Size3{local[0] * local[1] * local[2], 1, 1}
+                                                   : local;
+    request.memory.unit = instructions_.unit;
+    request.memory.smallObjects = staysInKnownObjects(body) && assumptions_.assumeTrue(Fact::Kind::SmallObjects);
+    request.forced = {request.hasSubGroups ? subGroupSize : numberHint(program_, "width", 1, 64),
+                      numberHint(program_, "registers", 1, 8), numberHint(program_, "rows", 1, 8), numberHint(program_, "axis", 0, 1)};
+    return request;
+  }
+
+  Function* vectorise(Function& body, PlanRequest& request) {
+    planKernel(body, request);
+    GroupState state(request.geometry);
+    request.tileBytesPerItem = placePrivateMemory(body, request.geometry, state, !request.keepsVectors);
+    if (!request.keepsVectors) scalarise(body, request.geometry.axes());
+    tidyRegion(body);
+    const Regions regions = cutAtBarriers(body, request.geometry, state);
+    variant_.stateBytesPerItem = state.bytesPerItem();
+
+    std::vector<Plan> plans;
+    for (const Region& region : regions.list) {
+      if (region.body != &body) tidyRegion(*region.body);
+      const Plan& plan = plans.emplace_back(planRegion(*region.body, request));
+      const Tile tile = plan.fast ? plan.fast->tile : plan.careful->tile;
+      variant_.tileBytes = std::max(variant_.tileBytes, request.tileBytesPerItem * tile.size());
+      variant_.tile = {tile.extent(0), tile.extent(1), 1};
+      variant_.laneAxis = tile.laneAxis;
+      variant_.prefersColumns = plan.rowsShareLoads;
+      if (hintOf(program_, "dump") == "plans") {
+        errs() << launch_.kernel.name << ": region " << plans.size() - 1 << ": axis " << tile.laneAxis << ", width " << tile.width
+               << ", registers " << tile.registers << ", rows " << tile.rows << (plan.fast ? ", fast" : "")
+               << (plan.careful ? ", careful\n" : "\n");
+      }
+    }
+    inspect("planned");
+    Function* entry = declareEntry(*module_);
+    emitDriver(*entry, regions, plans, request);
+    return entry;
+  }
+
+  void inspect(const char* stage) const {
+    if (hintOf(program_, "dump") == stage) errs() << *module_;
+    std::string problems;
+    raw_string_ostream stream(problems);
+    if (hintOf(program_, "verify") && verifyModule(*module_, &stream)) {
+      fail(CL_INVALID_PROGRAM_EXECUTABLE, std::string("the ") + stage + " code is malformed: " + problems);
+    }
+  }
+
+  const Module& program_;
+  Assumptions& assumptions_;
+  const LaunchFacts& launch_;
+  const InstructionSet instructions_;
+  const Machine machine_;
+  LLVMContext context_;
+  std::unique_ptr<llvm::Module> module_;
+  Variant variant_;
+};
+
+}  // namespace
+
+uint32_t subGroupSizeOf(const Module& module, const KernelInfo& kernel) {
+  return kernel.requiredSubGroupSize != 0 ? kernel.requiredSubGroupSize : InstructionSet(module).unit.naturalWidth();
+}
+
+Variant generateVariant(const Module& module, Assumptions& assumptions, bool earned) {
+  return Generator(module, assumptions).generate(earned);
+}
+
+}  // namespace poclstatic::cpu

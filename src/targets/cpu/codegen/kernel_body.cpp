@@ -1,0 +1,161 @@
+#include "targets/cpu/codegen/kernel_body.hpp"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "targets/cpu/codegen/variant.hpp"
+#include "targets/cpu/vectoriser/llvm_passes.hpp"
+#include "targets/cpu/vectoriser/primitives.hpp"
+
+namespace poclstatic::cpu {
+
+using namespace llvm;
+
+namespace {
+
+/// A function stays out of line if its copies would add more instructions than this.
+constexpr uint64_t inliningBudget = 20'000;
+
+/// Makes one instruction mean the same in every variant, and drops hints that no variant may trust.
+void normalise(Instruction& instruction, bool fusesMultiplyAdd) {
+  // Type-based aliasing would break kernels that pun types, and `restrict` would see through barriers.
+  instruction.dropUnknownNonDebugMetadata({LLVMContext::MD_loop, LLVMContext::MD_invariant_load, LLVMContext::MD_range});
+  auto* call = dyn_cast<CallInst>(&instruction);
+  if (!call) return;
+  call->setCallingConv(CallingConv::C);
+  for (unsigned index = 0; index < call->arg_size(); ++index) call->removeParamAttr(index, Attribute::NoAlias);
+  call->removeFnAttr(Attribute::Convergent);
+
+  IRBuilder<> builder(call);
+  switch (call->getIntrinsicID()) {
+    case Intrinsic::fmuladd: {
+      builder.setFastMathFlags(call->getFastMathFlags());
+      Value* operands[] = {call->getArgOperand(0), call->getArgOperand(1), call->getArgOperand(2)};
+      call->replaceAllUsesWith(fusesMultiplyAdd ? builder.CreateIntrinsic(call->getType(), Intrinsic::fma, operands)
+                                                : builder.CreateFAdd(builder.CreateFMul(operands[0], operands[1]), operands[2]));
+      [[fallthrough]];
+    }
+    case Intrinsic::experimental_noalias_scope_decl:
+    case Intrinsic::prefetch:
+    case Intrinsic::trap:
+    case Intrinsic::debugtrap: call->eraseFromParent(); break;
+    default: break;
+  }
+}
+
+void normalise(Function& function, bool fusesMultiplyAdd) {
+  function.setCallingConv(CallingConv::C);
+  if (function.isDeclaration()) return;
+  function.setLinkage(Function::InternalLinkage);
+  function.setDoesNotThrow();
+  function.setNotConvergent();
+  function.removeFnAttr(Attribute::OptimizeNone);
+  for (const char* name : {"frame-pointer", "min-legal-vector-width", "target-cpu", "target-features"}) function.removeFnAttr(name);
+  for (Argument& argument : function.args()) argument.removeAttr(Attribute::NoAlias);
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) normalise(instruction, fusesMultiplyAdd);
+}
+
+uint64_t placeLocalVariables(llvm::Module& module) {
+  uint64_t size = 0;
+  for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
+    if (variable.getAddressSpace() != localSpace) continue;
+    const uint64_t alignment = std::max<uint64_t>(variable.getAlign().valueOrOne().value(), arenaAlignment / 2);
+    // The arena is only so aligned; a stricter alignment is reached by rounding up.
+    const uint64_t slack = alignment > arenaAlignment ? alignment : 0;
+    const uint64_t offset = alignTo(size, std::min(alignment, arenaAlignment));
+    size = offset + slack + module.getDataLayout().getTypeAllocSize(variable.getValueType());
+    convertUsersOfConstantsToInstructions({&variable});
+    variable.removeDeadConstantUsers();
+    DenseMap<Function*, Value*> addresses;
+    for (Use& use : make_early_inc_range(variable.uses())) {
+      Function* function = cast<Instruction>(use.getUser())->getFunction();
+      Value*& address = addresses[function];
+      if (!address) {
+        IRBuilder<> builder(&*function->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+        address = callPrimitive(builder, Primitive::LocalVariable, offset, variable.getType());
+        if (slack != 0) {
+          Value* padding = builder.CreateNeg(builder.CreatePtrToInt(address, builder.getInt64Ty()));
+          address = builder.CreatePtrAdd(address, builder.CreateAnd(padding, alignment - 1));
+        }
+      }
+      use.set(address);
+    }
+    variable.eraseFromParent();
+  }
+  return alignTo(size, arenaAlignment);
+}
+
+Function* wrap(Function& kernel) {
+  IRBuilder<> builder(kernel.getContext());
+  Function* body = Function::Create(FunctionType::get(builder.getVoidTy(), false), Function::InternalLinkage,
+                                    "work_item", kernel.getParent());
+  body->setDoesNotThrow();
+  builder.SetInsertPoint(BasicBlock::Create(kernel.getContext(), "", body));
+  SmallVector<Value*> arguments;
+  for (const Argument& parameter : kernel.args()) {
+    // For a struct this is its address in the argument block; inlining makes the work-item's copy.
+    const bool isStruct = parameter.hasByValAttr();
+    CallInst* argument = callPrimitive(builder, Primitive::Argument, parameter.getArgNo(), parameter.getType());
+    if (isStruct) argument->addRetAttr(Attribute::getWithAlignment(kernel.getContext(), parameter.getParamAlign().valueOrOne()));
+    arguments.push_back(argument);
+  }
+  builder.CreateCall(&kernel, arguments)->setAttributes(kernel.getAttributes().removeFnAttributes(kernel.getContext()));
+  builder.CreateRetVoid();
+  kernel.removeFnAttr(Attribute::NoInline);
+  return body;
+}
+
+class Inliner {
+ public:
+  /// Callees first, so that each is simplified once however often it is copied.
+  void flatten(Function& function) {
+    SmallVector<CallInst*> calls;
+    bool needsTidying = false;
+    for (Instruction& instruction : instructions(function)) {
+      needsTidying |= isa<AllocaInst>(instruction);
+      auto* call = dyn_cast<CallInst>(&instruction);
+      if (call && call->getCalledFunction() && !call->getCalledFunction()->isDeclaration()) calls.push_back(call);
+    }
+    for (CallInst* call : calls) {
+      Function& callee = *call->getCalledFunction();
+      if (!isInlined(callee)) continue;
+      InlineFunctionInfo info;
+      InlineFunction(*call, info);
+      needsTidying |= !info.StaticAllocas.empty();
+      if (callee.use_empty()) callee.dropAllReferences();
+    }
+    if (needsTidying) tidyFunction(function);
+  }
+
+ private:
+  bool isInlined(Function& callee) {
+    if (const auto known = verdicts_.find(&callee); known != verdicts_.end()) return known->second;
+    flatten(callee);
+    const bool isCheap = !callee.hasFnAttribute(Attribute::NoInline) &&
+                         uint64_t{callee.getInstructionCount()} * (callee.getNumUses() - 1) <= inliningBudget;
+    constexpr unsigned trivialSize = 40;
+    const bool isTrivial = !callee.hasFnAttribute(Attribute::NoInline) && callee.getInstructionCount() <= trivialSize;
+    return verdicts_[&callee] = isCheap || isTrivial || usesPrimitive(callee, [](Primitive) { return true; });
+  }
+
+  DenseMap<const Function*, bool> verdicts_;
+};
+
+}  // namespace
+
+KernelBody makeKernelBody(llvm::Module& module, const KernelInfo& kernel, bool fusesMultiplyAdd) {
+  StripDebugInfo(module);
+  markPrimitives(module);
+  for (Function& function : module) normalise(function, fusesMultiplyAdd);
+  const uint64_t localVariableBytes = placeLocalVariables(module);
+  Function* body = wrap(*module.getFunction(kernel.name));
+  Inliner().flatten(*body);
+  tidyFunction(*body);
+  keepOnly(module, References().from({body}));
+  return {body, localVariableBytes};
+}
+
+}  // namespace poclstatic::cpu

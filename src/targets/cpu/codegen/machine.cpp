@@ -1,0 +1,78 @@
+#include "targets/cpu/codegen/machine.hpp"
+
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/TargetParser/SubtargetFeature.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "runtime/error.hpp"
+
+namespace poclstatic::cpu {
+
+using namespace llvm;
+
+namespace {
+
+std::unique_ptr<TargetMachine> createTarget(const InstructionSet& instructions) {
+  static const bool initialised = !InitializeNativeTarget() && !InitializeNativeTargetAsmPrinter();
+  const Triple triple(sys::getProcessTriple());
+  std::string problem;
+  const Target* target = initialised ? TargetRegistry::lookupTarget(triple, problem) : nullptr;
+  if (!target) fail(CL_COMPILER_NOT_AVAILABLE, "there is no code generator for this processor: " + problem);
+  SubtargetFeatures features;
+  for (const auto& [name, present] : sys::getHostCPUFeatures()) features.AddFeature(name, present);
+  features.AddFeature(instructions.withheld);
+  features.AddFeature("-prefer-256-bit");
+  TargetOptions options;
+  options.AllowFPOpFusion = FPOpFusion::Standard;
+  return std::unique_ptr<TargetMachine>(target->createTargetMachine(triple, sys::getHostCPUName(), features.getString(), options,
+                                                                    Reloc::PIC_, CodeModel::Small));
+}
+
+std::string emit(TargetMachine& target, llvm::Module& module, CodeGenFileType type) {
+  SmallString<0> bytes;
+  raw_svector_ostream stream(bytes);
+  legacy::PassManager passes;
+  require(!target.addPassesToEmitFile(passes, stream, nullptr, type), CL_COMPILER_NOT_AVAILABLE, "the back end cannot emit code");
+  passes.run(module);
+  return std::string(bytes);
+}
+
+}  // namespace
+
+struct Machine::BackEnd {
+  std::string withheld;
+  std::unique_ptr<TargetMachine> target;
+};
+
+std::atomic<Machine::BackEnd*> Machine::spare;
+
+Machine::Machine(const InstructionSet& instructions) : backEnd_(spare.exchange(nullptr)) {
+  if (!backEnd_ || backEnd_->withheld != instructions.withheld) {
+    backEnd_ = std::make_unique<BackEnd>(BackEnd{instructions.withheld, createTarget(instructions)});
+  }
+}
+
+Machine::~Machine() { delete spare.exchange(backEnd_.release()); }
+
+TargetMachine& Machine::target() const { return *backEnd_->target; }
+
+void Machine::adopt(llvm::Module& module) const {
+  module.setTargetTriple(target().getTargetTriple());
+  module.setDataLayout(target().createDataLayout());
+}
+
+std::string Machine::emitObject(llvm::Module& module, bool tuned) const {
+  target().setOptLevel(tuned ? CodeGenOptLevel::Default : CodeGenOptLevel::Less);
+  return emit(target(), module, CodeGenFileType::ObjectFile);
+}
+
+std::string Machine::emitAssembly(const llvm::Module& module) const {
+  return emit(target(), *CloneModule(module), CodeGenFileType::AssemblyFile);
+}
+
+}  // namespace poclstatic::cpu

@@ -1,0 +1,81 @@
+#include "targets/cpu/codegen/memory_objects.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+#include "targets/cpu/vectoriser/geometry.hpp"
+#include "targets/cpu/vectoriser/primitives.hpp"
+
+namespace poclstatic::cpu {
+
+using namespace llvm;
+
+namespace {
+
+Value* addressOf(Instruction& instruction) {
+  return isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) ? instruction.getOperand(0) : getLoadStorePointerOperand(&instruction);
+}
+
+/// Empty when the object could be any.
+std::string nameOf(const Value* object, Assumptions& assumptions, bool tuned) {
+  if (isa<GlobalVariable>(object)) return "constants";
+  const auto primitive = primitiveOf(object);
+  if (!primitive) return "";
+  const std::string number = std::to_string(primitive->index);
+  switch (primitive->kind) {
+    case Primitive::LocalVariable: return "local" + number;
+    case Primitive::GroupScratch: return "scratch";
+    case Primitive::ContextField: return "global";
+    case Primitive::Argument: break;
+    default: return "";
+  }
+  const ArgumentKind kind = assumptions.launch.kernel.arguments[primitive->index].kind;
+  if (kind == ArgumentKind::LocalPointer || kind == ArgumentKind::Value) return "argument" + number;
+  const bool isBuffer = kind == ArgumentKind::GlobalPointer || kind == ArgumentKind::ConstantPointer;
+  const uint64_t unaliased = tuned && isBuffer ? assumptions.assume(Fact::Kind::Unaliased).value_or(0) : 0;
+  return primitive->index < 64 && (unaliased >> primitive->index & 1) ? "argument" + number : "global";
+}
+
+}  // namespace
+
+void nameObjects(Function& body, Assumptions& assumptions, bool tuned) {
+  for (Instruction& instruction : instructions(body)) {
+    const Value* address = addressOf(instruction);
+    if (!address) continue;
+    SmallVector<const Value*, 4> objects;
+    getUnderlyingObjects(address, objects, nullptr, 0);
+    const auto names = map_to_vector(objects, [&](const Value* object) { return nameOf(object, assumptions, tuned); });
+    if (!names.empty() && !names.front().empty() && all_equal(names)) setObject(instruction, names.front());
+  }
+}
+
+bool staysInKnownObjects(const Function& body) {
+  return none_of(instructions(body), [](const Instruction& instruction) {
+    if (isa<IntToPtrInst>(instruction)) {
+      // Descriptors and the pixels that they point to belong to arguments.
+      const auto* source = dyn_cast<Instruction>(instruction.getOperand(0));
+      return source && !source->hasMetadata(LLVMContext::MD_invariant_load) &&
+             any_of(instruction.users(), [](const User* user) { return !cast<Instruction>(user)->hasMetadata(LLVMContext::MD_invariant_load); });
+    }
+    return instruction.getType()->isPtrOrPtrVectorTy() && isa<LoadInst, CallInst, ExtractValueInst, AtomicRMWInst>(instruction) &&
+           !primitiveOf(&instruction) && !instruction.hasMetadata(LLVMContext::MD_invariant_load);
+  });
+}
+
+void unlockLocalAtomics(Function& driver) {
+  for (Instruction& instruction : make_early_inc_range(instructions(driver))) {
+    const Value* address = addressOf(instruction);
+    if (!address || !instruction.isAtomic()) continue;
+    if (getUnderlyingObject(address)->getType()->getPointerAddressSpace() != localSpace) continue;
+    if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
+      lowerAtomicRMWInst(update);
+    } else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
+      lowerAtomicCmpXchgInst(exchange);
+    } else if (auto* store = dyn_cast<StoreInst>(&instruction)) {
+      store->setAtomic(AtomicOrdering::NotAtomic);
+    }
+  }
+}
+
+}  // namespace poclstatic::cpu

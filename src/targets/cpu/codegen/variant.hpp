@@ -1,0 +1,90 @@
+#pragma once
+
+// What generated code and the code that calls it agree on.
+
+#include <string>
+#include <vector>
+
+#include "runtime/module.hpp"
+
+namespace poclstatic::cpu {
+
+inline constexpr size_t maxWorkGroupSize = 4096;
+inline constexpr size_t arenaAlignment = 128;
+
+constexpr size_t roundUp(size_t value, size_t unit) { return (value + unit - 1) / unit * unit; }
+
+/// The length of each array of a group's state. The extra keeps the arrays out of each other's cache sets.
+constexpr size_t groupCapacity(size_t groupSize) { return roundUp(groupSize, 32) + 16; }
+constexpr size_t scratchSize(size_t groupSize) { return roundUp(8 * groupSize + 1024, arenaAlignment); }
+
+/// An arena holds a tile's private memory, the group's state, `local` variables, `local` arguments and
+/// the collectives' scratch, in that order.
+struct LaunchContext {
+  const std::byte* arguments;
+  Size3 offset;
+  Size3 globalSize;
+  Size3 localSize;
+  Size3 groupCount;
+  size_t dimensions;
+  void* programData;
+  void* printfBuffer;
+  void* enqueueContext;
+  size_t groupCapacity;
+  size_t stateOffset;
+  size_t localOffset;
+  size_t scratchOffset;
+  size_t arenaSize;
+};
+
+/// Of work-items if the variant walks the range, and else of groups, one high and one deep. Never empty.
+struct Box {
+  Size3 begin;
+  Size3 end;
+};
+
+using Entry = void (*)(const LaunchContext*, std::byte* arena, const Box*);
+
+/// Something about a launch that code may be compiled to rely on.
+struct Fact {
+  enum class Kind : uint8_t {
+    Dimensions,
+    UniformGroups,
+    SmallIds,
+    SmallObjects,
+    Unaliased,  // the arguments, as bits
+    Streaming,  // the buffers are larger than the cache
+    ZeroOffset,
+    LocalSize,    // by axis
+    ImageFormat,  // by argument
+    Sampler,
+    GlobalSize,
+    Argument,
+  };
+  Kind kind = Kind::Dimensions;
+  uint32_t index = 0;
+  uint64_t value = 0;
+
+  bool operator==(const Fact&) const = default;
+};
+
+/// One compilation of a kernel, as plain data.
+struct Variant {
+  std::vector<Fact> facts;
+  std::string object;
+  bool tuned = false;
+  bool walksRange = false;
+  bool bounded = false;
+  bool usesScratch = false;
+  /// Rows that are walked in turn read the same memory, so boxes should be narrow.
+  bool prefersColumns = false;
+  uint32_t laneAxis = 0;
+  Size3 tile{1, 1, 1};
+  uint64_t operationsPerItem = 1;  // a guess
+  uint64_t tileBytes = 0;
+  uint64_t stateBytesPerItem = 0;
+  uint64_t localVariableBytes = 0;
+  uint64_t stackBytes = 0;
+};
+
+}  // namespace poclstatic::cpu

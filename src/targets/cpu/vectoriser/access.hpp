@@ -1,0 +1,33 @@
+#pragma once
+
+#include <llvm/IR/Instructions.h>
+
+#include "targets/cpu/vectoriser/shapes.hpp"
+
+namespace poclstatic::cpu {
+
+/// How the lanes of a load or store lie in memory.
+struct Access {
+  enum class Pattern : uint8_t {
+    Uniform,
+    Contiguous,
+    Reversed,
+    Interleaved,  // close enough to be read as whole vectors and shuffled
+    Strided,      // at a constant distance
+    Scattered,
+  };
+
+  Access(const llvm::Instruction& instruction, Shape address);
+
+  llvm::Type* element;
+  unsigned elementSize;
+  unsigned components;  // elements for each work-item
+  unsigned period = 0;  // elements from one work-item to the next, when interleaved
+  Pattern pattern = Pattern::Scattered;
+};
+
+/// A gather or scatter whose addresses are usually contiguous, so that it pays to look.
+void markOftenContiguous(llvm::Instruction& access);
+bool isOftenContiguous(const llvm::Instruction& access);
+
+}  // namespace poclstatic::cpu

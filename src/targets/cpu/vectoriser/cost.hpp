@@ -1,0 +1,30 @@
+#pragma once
+
+#include "targets/cpu/vectoriser/tile_values.hpp"
+
+namespace poclstatic::cpu {
+
+/// Roughly the cycles that one work-item costs when a tile's lanes are vectors, and when they are scalar.
+struct Cost {
+  double wide = 0;
+  double scalar = 0;
+};
+
+Cost estimateCost(const BlockOrder& order, const Tile& tile, const VectorUnit& unit);
+
+/// What the busiest part of a region asks of the registers.
+struct Pressure {
+  unsigned vectorOperations = 0;  // in the whole region, for one copy
+  bool hasLoop = false;
+  // Of the deepest loop that does vector work, or else of the region:
+  unsigned liveRegisters = 1;  // for one copy
+  bool rowsShareLoads = false;
+  bool lanesDiverge = false;
+  bool rowsDiverge = false;
+  bool gathers = false;
+};
+
+/// The tile has two rows if it may have any.
+Pressure measurePressure(const BlockOrder& order, const Tile& tile, const VectorUnit& unit);
+
+}  // namespace poclstatic::cpu

@@ -1,0 +1,112 @@
+#include "targets/cpu/vectoriser/llvm_passes.hpp"
+
+#include <llvm/Analysis/BasicAliasAnalysis.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/TypeBasedAliasAnalysis.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/InstCombine/InstCombine.h>
+#include <llvm/Transforms/Scalar/ADCE.h>
+#include <llvm/Transforms/Scalar/EarlyCSE.h>
+#include <llvm/Transforms/Scalar/GVN.h>
+#include <llvm/Transforms/Scalar/IndVarSimplify.h>
+#include <llvm/Transforms/Scalar/LICM.h>
+#include <llvm/Transforms/Scalar/LoopRotation.h>
+#include <llvm/Transforms/Scalar/LoopUnrollPass.h>
+#include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Scalar/SimplifyCFG.h>
+#include <llvm/Transforms/Utils/FixIrreducible.h>
+#include <llvm/Transforms/Utils/LCSSA.h>
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+#include <llvm/Transforms/Utils/LowerSwitch.h>
+#include <llvm/Transforms/Utils/Mem2Reg.h>
+
+namespace poclstatic::cpu {
+
+using namespace llvm;
+
+namespace {
+
+struct Analyses {
+  explicit Analyses(TargetMachine& machine) : builder(&machine) {
+    functions.registerPass([] {
+      AAManager aliases;
+      aliases.registerFunctionAnalysis<TypeBasedAA>();
+      aliases.registerFunctionAnalysis<BasicAA>();
+      return aliases;
+    });
+    builder.registerModuleAnalyses(modules);
+    builder.registerFunctionAnalyses(functions);
+    builder.registerLoopAnalyses(loops);
+    builder.crossRegisterProxies(loops, functions, components, modules);
+  }
+
+  PassBuilder builder;
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+};
+
+thread_local Analyses* current = nullptr;
+
+/// The vectoriser changes functions behind the pass manager's back, so no analysis outlives a run.
+template <class... Passes>
+void run(Function& function, Passes&&... passes) {
+  FunctionPassManager manager;
+  (manager.addPass(std::forward<Passes>(passes)), ...);
+  manager.run(function, current->functions);
+  current->functions.clear();
+}
+
+auto hoistInvariants() { return createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()), /*UseMemorySSA=*/true); }
+SROAPass splitVariables() { return {SROAOptions::ModifyCFG}; }
+
+bool hasLoops(const Function& function) {
+  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
+  FindFunctionBackedges(function, backEdges);
+  return !backEdges.empty();
+}
+
+}  // namespace
+
+PassScope::PassScope(TargetMachine& machine) { current = new Analyses(machine); }
+PassScope::~PassScope() { delete std::exchange(current, nullptr); }
+
+void tidyFunction(Function& function) { run(function, splitVariables(), EarlyCSEPass(), SimplifyCFGPass()); }
+
+void optimiseWorkItem(Function& function, bool tuned) {
+  run(function, InstCombinePass(), SimplifyCFGPass());
+  if (hasLoops(function)) {
+    run(function, createFunctionToLoopPassAdaptor(LoopRotatePass()), hoistInvariants());
+    if (!tuned) return run(function, SimplifyCFGPass());
+    // Unrolling whole loops is what lets private arrays live in registers.
+    run(function, SimplifyCFGPass(), createFunctionToLoopPassAdaptor(LoopFullUnrollPass(3)), splitVariables());
+  }
+  if (!tuned) return;
+  run(function, GVNPass(GVNOptions().setPRE(false).setLoadPRE(false)), InstCombinePass(), hoistInvariants(), ADCEPass(),
+      SimplifyCFGPass());
+}
+
+void tidyRegion(Function& function) { run(function, EarlyCSEPass(), ADCEPass(), SimplifyCFGPass()); }
+
+void unrollRequestedLoops(Function& function) {
+  run(function, LoopUnrollPass(LoopUnrollOptions(2, /*OnlyWhenForced=*/true).setRuntime(true)), SimplifyCFGPass(), EarlyCSEPass());
+}
+
+void normaliseControlFlow(Function& function) {
+  removeUnreachableBlocks(function);
+  if (any_of(function, [](const BasicBlock& block) { return isa<SwitchInst>(block.getTerminator()); })) {
+    run(function, LowerSwitchPass());
+  }
+  if (hasLoops(function)) run(function, FixIrreduciblePass(), LoopSimplifyPass(), LCSSAPass());
+}
+
+void optimiseDriver(Function& function, bool tuned) {
+  run(function, PromotePass(), EarlyCSEPass(), ADCEPass(), SimplifyCFGPass());
+  if (!tuned) return;
+  run(function, InstCombinePass(), hoistInvariants(), createFunctionToLoopPassAdaptor(IndVarSimplifyPass()), EarlyCSEPass(),
+      SimplifyCFGPass());
+}
+
+}  // namespace poclstatic::cpu

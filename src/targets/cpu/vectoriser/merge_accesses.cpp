@@ -1,0 +1,195 @@
+#include "targets/cpu/vectoriser/merge_accesses.hpp"
+
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+#include <map>
+
+#include "targets/cpu/vectoriser/access.hpp"
+#include "targets/cpu/vectoriser/primitives.hpp"
+
+namespace poclstatic::cpu {
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace {
+
+constexpr unsigned longestRun = 16;
+constexpr unsigned largestUnrolledBody = 60;
+
+/// An address as a sum of multiples of values. In a small object only the low 32 bits need to be right.
+struct LinearAddress {
+  LinearAddress(const Instruction& access, const MemoryTraits& memory) {
+    const Value* pointer = getLoadStorePointerOperand(&access);
+    narrow = memory.isSmall(pointer);
+    while (const auto* element = dyn_cast<GEPOperator>(pointer)) {
+      SmallMapVector<Value*, APInt, 4> variables;
+      APInt fixed(64, 0);
+      element->collectOffset(access.getDataLayout(), 64, variables, fixed);
+      offset += fixed.getZExtValue();
+      for (const auto& [value, scale] : variables) add(value, scale.getZExtValue(), 0);
+      pointer = element->getPointerOperand();
+    }
+    terms[pointer] = 1;
+  }
+
+  void add(const Value* value, uint64_t scale, unsigned depth) {
+    constexpr unsigned maxDepth = 8;
+    const Value* left = nullptr;
+    const Value* right = nullptr;
+    const APInt* constant = nullptr;
+    const unsigned bits = value->getType()->getScalarSizeInBits();
+    const bool opens = depth < maxDepth && (bits == 64 || (narrow && bits == 32));
+    if (match(value, m_APInt(constant)) && bits <= 64) {
+      offset += scale * constant->getSExtValue();
+    } else if (opens && match(value, m_AddLike(m_Value(left), m_Value(right)))) {
+      add(left, scale, depth + 1);
+      add(right, scale, depth + 1);
+    } else if (opens && match(value, m_Mul(m_Value(left), m_APInt(constant)))) {
+      add(left, scale * constant->getSExtValue(), depth + 1);
+    } else if (opens && match(value, m_Shl(m_Value(left), m_APInt(constant))) && constant->ult(bits)) {
+      add(left, scale << constant->getZExtValue(), depth + 1);
+    } else if (opens && narrow && keepsLowWord(value, left)) {
+      add(left, scale, depth + 1);
+    } else {
+      terms[value] += scale;
+    }
+  }
+
+  static bool keepsLowWord(const Value* value, const Value*& source) {
+    if (match(value, m_And(m_Value(source), m_SpecificInt(UINT32_MAX)))) return true;
+    if (match(value, m_AShr(m_Shl(m_Value(source), m_SpecificInt(32)), m_SpecificInt(32)))) return true;
+    return match(value, m_CombineOr(m_ZExtOrSExt(m_Value(source)), m_Trunc(m_Value(source)))) &&
+           source->getType()->getScalarSizeInBits() >= 32;
+  }
+
+  int64_t distanceFrom(const LinearAddress& other) const { return SignExtend64(offset - other.offset, narrow ? 32 : 64); }
+
+  std::map<const Value*, uint64_t> terms;
+  uint64_t offset = 0;
+  bool narrow;
+};
+
+bool isCandidate(const Instruction& instruction, const TileShapes& shapes) {
+  if (!isa<LoadInst, StoreInst>(instruction) || instruction.isVolatile() || instruction.isAtomic()) return false;
+  const Type* type = getLoadStoreType(&instruction);
+  if (!(type->isIntegerTy() || type->isFloatingPointTy()) || !is_contained({8U, 16U, 32U, 64U}, type->getScalarSizeInBits())) {
+    return false;
+  }
+  const Access access(instruction, shapes.alongLanes(getLoadStorePointerOperand(&instruction)));
+  return access.pattern >= Access::Pattern::Interleaved;
+}
+
+bool mayConflict(const Instruction& first, const Instruction& second) {
+  const MDNode* firstObject = first.getMetadata(LLVMContext::MD_tbaa);
+  const MDNode* secondObject = second.getMetadata(LLVMContext::MD_tbaa);
+  return (first.mayWriteToMemory() || second.mayWriteToMemory()) &&
+         (!firstObject || !secondObject || firstObject == secondObject);
+}
+
+/// Accesses of one kind and size at constant distances, with nothing between them that conflicts.
+struct Family {
+  Instruction* leader;
+  LinearAddress address;
+  std::map<int64_t, Instruction*> members;
+};
+
+void merge(ArrayRef<std::pair<int64_t, Instruction*>> run) {
+  const auto inOrder = [](const auto& left, const auto& right) { return left.second->comesBefore(right.second); };
+  const bool loads = isa<LoadInst>(run.front().second);
+  const auto [distance, place] = loads ? *min_element(run, inOrder) : *max_element(run, inOrder);
+  IRBuilder<> builder(place);
+  Value* address = builder.CreateInBoundsPtrAdd(getLoadStorePointerOperand(place), builder.getInt64(run.front().first - distance));
+  auto* type = FixedVectorType::get(getLoadStoreType(place), run.size());
+  const Align alignment = getLoadStoreAlignment(run.front().second);
+  Instruction* merged = loads ? builder.CreateAlignedLoad(type, address, alignment) : nullptr;
+  Value* stored = PoisonValue::get(type);
+  for (const auto& [index, member] : enumerate(make_second_range(run))) {
+    if (loads) {
+      member->replaceAllUsesWith(builder.CreateBitCast(builder.CreateExtractElement(merged, index), member->getType()));
+    } else {
+      stored = builder.CreateInsertElement(stored, builder.CreateBitCast(member->getOperand(0), type->getElementType()), index);
+    }
+  }
+  if (!loads) merged = builder.CreateAlignedStore(stored, address, alignment);
+  merged->copyMetadata(*place, {LLVMContext::MD_tbaa});
+  for (Instruction* member : make_second_range(run)) member->eraseFromParent();
+}
+
+void mergeRuns(const Family& family, int64_t size) {
+  SmallVector<std::pair<int64_t, Instruction*>> run;
+  const auto flush = [&] {
+    if (run.size() > 1) merge(run);
+    run.clear();
+  };
+  for (const auto& member : family.members) {
+    if (!run.empty() && (member.first != run.back().first + size || run.size() == longestRun)) flush();
+    run.emplace_back(member);
+  }
+  flush();
+}
+
+unsigned sizeOf(const Instruction& access) { return getLoadStoreType(&access)->getScalarSizeInBits() / 8; }
+
+}  // namespace
+
+void mergeAccesses(Function& region, const Tile& tile, const MemoryTraits& memory) {
+  const BlockOrder order(region);
+  const TileShapes shapes(order, tile.narrowest());
+  std::vector<Family> families;
+  for (BasicBlock& block : region) {
+    SmallVector<size_t> open;
+    for (Instruction& instruction : block) {
+      if (!instruction.mayReadOrWriteMemory()) continue;
+      std::optional<LinearAddress> address;
+      if (isCandidate(instruction, shapes)) address.emplace(instruction, memory);
+      bool joined = false;
+      erase_if(open, [&](size_t index) {
+        Family& family = families[index];
+        if (address && !joined && family.leader->getOpcode() == instruction.getOpcode() &&
+            sizeOf(*family.leader) == sizeOf(instruction) && family.address.terms == address->terms) {
+          const int64_t distance = address->distanceFrom(family.address);
+          joined = distance % sizeOf(instruction) == 0 && family.members.emplace(distance, &instruction).second;
+          if (joined) return false;
+        }
+        return mayConflict(*family.leader, instruction);
+      });
+      if (!address || joined) continue;
+      constexpr size_t maxOpen = 32;
+      if (open.size() == maxOpen) open.erase(open.begin());
+      open.push_back(families.size());
+      families.push_back({&instruction, *address, {{0, &instruction}}});
+    }
+  }
+  for (const Family& family : families) mergeRuns(family, sizeOf(*family.leader));
+}
+
+bool requestRowUnrolling(Function& region, const Tile& tile, const MemoryTraits& memory) {
+  const BlockOrder order(region);
+  const TileShapes shapes(order, tile.narrowest());
+  bool requested = false;
+  for (Loop* loop : order.loops().getLoopsInPreorder()) {
+    BasicBlock* body = loop->getHeader();
+    if (loop->getNumBlocks() != 1 || body->size() > largestUnrolledBody || shapes.varies(body->getTerminator())) continue;
+    unsigned walkedSize = 0;
+    for (Instruction& access : *body) {
+      if (!isCandidate(access, shapes)) continue;
+      uint64_t step = 0;
+      for (const auto& [term, scale] : LinearAddress(access, memory).terms) {
+        if (loop->isLoopInvariant(term)) continue;
+        const auto* counter = dyn_cast<PHINode>(term);
+        const APInt* increment = nullptr;
+        const bool counts = counter && match(counter->getIncomingValueForBlock(body), m_AddLike(m_Specific(counter), m_APInt(increment)));
+        step += counts ? scale * increment->getSExtValue() : UINT32_MAX;
+      }
+      if (step == sizeOf(access)) walkedSize = std::max(walkedSize, sizeOf(access));
+    }
+    if (walkedSize == 0) continue;
+    addStringMetadataToLoop(loop, "llvm.loop.unroll.count", std::min(8U, 32 / walkedSize));
+    requested = true;
+  }
+  return requested;
+}
+
+}  // namespace poclstatic::cpu

@@ -1,0 +1,218 @@
+#include "targets/cpu/vectoriser/plan.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "targets/cpu/vectoriser/access.hpp"
+#include "targets/cpu/vectoriser/cost.hpp"
+#include "targets/cpu/vectoriser/llvm_passes.hpp"
+#include "targets/cpu/vectoriser/merge_accesses.hpp"
+#include "targets/cpu/vectoriser/primitives.hpp"
+#include "targets/cpu/vectoriser/speculate.hpp"
+
+namespace poclstatic::cpu {
+
+using namespace llvm;
+
+namespace {
+
+/// Copies multiply the time to build, so a tile's vector operations stay within about this many.
+constexpr unsigned operationBudget = 640;
+constexpr uint64_t tileMemoryBudget = uint64_t{32} << 10;
+constexpr unsigned maxScalarRows = 8;
+
+/// In lockstep, a work-item that spins would keep the one that it waits for from running.
+bool mayWaitForOthers(const BlockOrder& order) {
+  for (const Loop* loop : order.loops().getLoopsInPreorder()) {
+    SmallVector<BasicBlock*> exiting;
+    loop->getExitingBlocks(exiting);
+    SetVector<const Instruction*> sources;
+    for (const BasicBlock* block : exiting) sources.insert(block->getTerminator());
+    for (size_t next = 0; next < sources.size(); ++next) {
+      const Instruction* source = sources[next];
+      if (source->isAtomic() || source->isVolatile()) return true;
+      const auto add = [&](const Value* value) {
+        if (isa<Instruction>(value) && loop->contains(cast<Instruction>(value))) sources.insert(cast<Instruction>(value));
+      };
+      for (const Value* operand : source->operands()) add(operand);
+      if (!isa<PHINode>(source)) continue;
+      // Which value a phi takes is decided by the branches above it.
+      for (const BasicBlock* block : cast<PHINode>(source)->blocks()) {
+        add(block->getTerminator());
+        if (const auto* dominator = order.dominators()[block]->getIDom()) add(dominator->getBlock()->getTerminator());
+      }
+    }
+  }
+  return false;
+}
+
+Tile vectorAlong(unsigned axis, const PlanRequest& request) {
+  const size_t known = request.geometry.knownExtent(axis);
+  const size_t extent = known != 0 ? known : request.tuned ? request.typicalExtent[axis] : SIZE_MAX / 2;
+  const auto width = static_cast<unsigned>(std::min<uint64_t>(request.memory.unit.naturalWidth(), PowerOf2Ceil(extent)));
+  return {axis, request.forced.width.value_or(width), 1, axis == 0 ? 1U : 0U, 1};
+}
+
+/// The cycles for a work-item, counting the lanes that a short row leaves empty.
+Cost costAlong(const BlockOrder& order, const Tile& tile, const PlanRequest& request) {
+  Cost cost = estimateCost(order, tile, request.memory.unit);
+  const size_t extent = request.typicalExtent[tile.laneAxis];
+  if (request.tuned) cost.wide *= static_cast<double>(alignTo(extent, tile.width)) / static_cast<double>(extent);
+  return cost;
+}
+
+std::pair<Tile, Cost> bestVector(const BlockOrder& order, const PlanRequest& request) {
+  // What crosses a barrier can only be found along y if the rows' length is known.
+  const Geometry& geometry = request.geometry;
+  const bool mayTurn = geometry.axes() > 1 && (geometry.walk == Geometry::Walk::Range || geometry.localSize[0] != 0);
+  const Tile tile = vectorAlong(mayTurn ? request.forced.laneAxis.value_or(0) : 0, request);
+  const Cost cost = costAlong(order, tile, request);
+  if (!mayTurn || !request.tuned || request.forced.laneAxis) return {tile, cost};
+  constexpr double margin = 0.8;
+  const Tile turned = vectorAlong(1, request);
+  const Cost turnedCost = costAlong(order, turned, request);
+  return turnedCost.wide < margin * cost.wide ? std::pair(turned, turnedCost) : std::pair(tile, cost);
+}
+
+class RegionPlanner {
+ public:
+  RegionPlanner(Function& region, const PlanRequest& request) : region_(region), request_(request) {}
+
+  Plan plan() {
+    normaliseControlFlow(region_);
+    const Tile narrow = chooseVector();
+    Plan plan;
+    plan.careful = {&region_, narrow};
+    if (!request_.tuned || request_.mayWait) return plan;
+
+    const Tile tile = request_.hasSubGroups ? narrow : chooseCopies(narrow, plan);
+    bool guessed = false;
+    if (tile.size() > 1) {
+      ValueToValueMapTy copies;
+      plan.fast = {CloneFunction(&region_, copies), tile};
+      guessed = speculate(*plan.fast->body, tile, request_.geometry);
+      if (guessed) learnFrom(*plan.fast, copies);
+      refine(*plan.fast->body, tile);
+    }
+    const auto divides = [&](unsigned axis) {
+      return tile.extent(axis) == 1 || (request_.geometry.knownExtent(axis) != 0 && request_.geometry.knownExtent(axis) % tile.extent(axis) == 0);
+    };
+    if (plan.fast && !guessed && divides(0) && divides(1)) {
+      plan.careful.reset();
+    } else {
+      refine(region_, narrow);
+    }
+    return plan;
+  }
+
+ private:
+  void refine(Function& body, const Tile& tile) const {
+    if (tile.width > 1 && !request_.hasSubGroups && requestRowUnrolling(body, tile, request_.memory)) {
+      unrollRequestedLoops(body);
+      normaliseControlFlow(body);
+    }
+    if (tile.width > 1) mergeAccesses(body, tile, request_.memory);
+    tidyRegion(body);
+    normaliseControlFlow(body);
+  }
+
+  /// Calls `judge` with the region as it would run in a tile.
+  template <class Judge>
+  auto rehearse(const Tile& tile, bool refined, Judge judge) const {
+    ValueToValueMapTy copies;
+    Function* copy = CloneFunction(&region_, copies);
+    speculate(*copy, tile, request_.geometry);
+    if (refined) refine(*copy, tile);
+    const auto verdict = judge(BlockOrder(*copy));
+    copy->eraseFromParent();
+    return verdict;
+  }
+
+  Tile chooseVector() const {
+    const Tile scalar{0, 1, 1, 0, 1};
+    if (request_.keepsVectors) return scalar;
+    if (request_.hasSubGroups || !request_.tuned) return vectorAlong(0, request_);
+    auto [tile, cost] = bestVector(BlockOrder(region_), request_);
+    if (tile.width == 1) return scalar;
+    if (request_.forced.width || cost.wide < cost.scalar) return tile;
+    cost = rehearse(tile, true, [&](const BlockOrder& order) { return costAlong(order, tile, request_); });
+    return cost.wide < cost.scalar ? tile : scalar;
+  }
+
+  /// Independent copies hide latency and share scalar work, until the registers run out.
+  Tile chooseCopies(const Tile& narrow, Plan& plan) const {
+    const Size3& extent = request_.typicalExtent;
+    const bool hasRows = narrow.rowAxis < request_.geometry.axes() && extent[narrow.rowAxis] > 1;
+    Tile tile = narrow;
+    tile.rows = hasRows ? 2 : 1;
+    const Pressure pressure = rehearse(tile, false, [&](const BlockOrder& order) {
+      return measurePressure(order, tile, request_.memory.unit);
+    });
+
+    const unsigned registers = request_.memory.unit.registerCount;
+    unsigned copies = pressure.hasLoop ? (pressure.lanesDiverge ? 4 : 8) : 4;
+    copies = std::min({copies, registers * 7 / 8 / pressure.liveRegisters, operationBudget / std::max(1U, pressure.vectorOperations)});
+    if (pressure.gathers) copies = 1;
+    if (request_.tileBytesPerItem != 0) {
+      copies = std::min<uint64_t>(copies, tileMemoryBudget / (request_.tileBytesPerItem * tile.width));
+    }
+    copies = llvm::bit_floor(std::max(1U, copies));
+
+    const auto fitting = [&](unsigned wanted, unsigned axis, unsigned unit) {
+      // A group should divide evenly; a long range can afford a remainder.
+      const size_t room = std::max<size_t>(1, extent[axis] / unit);
+      unsigned count = llvm::bit_floor(std::min<size_t>(wanted, room));
+      while (room % count != 0 && room < size_t{8} * count) count /= 2;
+      return count;
+    };
+    if (narrow.width == 1) {
+      const bool interleaves = pressure.hasLoop && !pressure.rowsDiverge && !request_.forced.width;
+      tile.rows = interleaves ? fitting(std::min(copies, maxScalarRows), 0, 1) : 1;
+    } else if (pressure.hasLoop && pressure.rowsShareLoads && !pressure.rowsDiverge && copies > 1) {
+      // Shared loads need no register for each copy, so there is room for twice as many.
+      tile.registers = fitting(std::max(1U, copies / 2), tile.laneAxis, tile.width);
+      tile.rows = fitting(std::min(8U, 2 * copies / tile.registers), tile.rowAxis, 1);
+      plan.rowsShareLoads = true;
+    } else {
+      tile.registers = fitting(copies, tile.laneAxis, tile.width);
+      tile.rows = hasRows && pressure.hasLoop && !pressure.rowsDiverge ? fitting(copies / tile.registers, tile.rowAxis, 1) : 1;
+    }
+    if (narrow.width > 1) tile.registers = request_.forced.registers.value_or(tile.registers);
+    if (tile.rowAxis < request_.geometry.axes()) tile.rows = request_.forced.rows.value_or(tile.rows);
+    return tile;
+  }
+
+  /// What is contiguous in the interior is so in most vectors of a tile at the border too.
+  void learnFrom(const Version& fast, ValueToValueMapTy& copies) const {
+    const BlockOrder order(*fast.body);
+    const TileShapes shapes(order, fast.tile.narrowest());
+    for (Instruction& original : instructions(region_)) {
+      if (!isa<LoadInst, StoreInst>(original)) continue;
+      const auto* copy = cast<Instruction>(copies[&original]);
+      const Access access(*copy, shapes.alongLanes(getLoadStorePointerOperand(copy)));
+      if (access.pattern == Access::Pattern::Contiguous || access.period == access.components) markOftenContiguous(original);
+    }
+  }
+
+  Function& region_;
+  const PlanRequest& request_;
+};
+
+}  // namespace
+
+void planKernel(Function& kernel, PlanRequest& request) {
+  if (request.hasSubGroups) return;
+  normaliseControlFlow(kernel);
+  const BlockOrder order(kernel);
+  request.mayWait = mayWaitForOthers(order);
+  request.keepsVectors = request.mayWait || request.forced.width == 1;
+  // A kernel without vectors of its own is decided region by region.
+  const auto isVector = [](const Instruction& instruction) { return instruction.getType()->isVectorTy(); };
+  if (request.keepsVectors || request.forced.width || !request.tuned || none_of(instructions(kernel), isVector)) return;
+  const Cost cost = bestVector(order, request).second;
+  request.keepsVectors = cost.scalar <= cost.wide;
+}
+
+Plan planRegion(Function& region, const PlanRequest& request) { return RegionPlanner(region, request).plan(); }
+
+}  // namespace poclstatic::cpu

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+#include "targets/cpu/vectoriser/geometry.hpp"
+#include "targets/cpu/vectoriser/tile.hpp"
+
+namespace poclstatic::cpu {
+
+/// Rewrites a region for the interior of the range, where guards go one way for the whole tile, clamps
+/// do nothing and a quotient stays the same. Each such guess is tested by Primitive::Expect before the
+/// region has any effect, so a tile that fails can start again in careful code. Says whether it guessed.
+bool speculate(llvm::Function& region, const Tile& tile, const Geometry& geometry);
+
+}  // namespace poclstatic::cpu

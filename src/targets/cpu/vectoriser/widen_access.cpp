@@ -1,0 +1,297 @@
+// Loads and stores whose address varies by lane.
+#include <llvm/Analysis/VectorUtils.h>
+
+#include "targets/cpu/vectoriser/access.hpp"
+#include "targets/cpu/vectoriser/primitives.hpp"
+#include "targets/cpu/vectoriser/widen_instruction.hpp"
+
+namespace poclstatic::cpu {
+
+using namespace llvm;
+
+namespace {
+
+using Vectors = SmallVector<Value*, 16>;
+using Pattern = Access::Pattern;
+
+Vectors slice(Builder& builder, Value* whole, unsigned width) {
+  Vectors slices;
+  for (unsigned at = 0; at < cast<FixedVectorType>(whole->getType())->getNumElements(); at += width) {
+    slices.push_back(builder.CreateShuffleVector(whole, createSequentialMask(at, width, 0)));
+  }
+  return slices;
+}
+
+Value* concatenate(Builder& builder, ArrayRef<Value*> vectors) {
+  return vectors.size() == 1 ? vectors.front() : concatenateVectors(builder, vectors);
+}
+
+/// Turns n vectors as they lie in memory into one for each of n components. Halving the problem each
+/// time takes n log n shuffles of two registers.
+Vectors deinterleave(Builder& builder, const Vectors& vectors, unsigned width) {
+  const unsigned count = vectors.size();
+  Vectors components(count);
+  if (count % 2 != 0) {
+    Value* whole = concatenate(builder, vectors);
+    for (unsigned index = 0; index < count; ++index) {
+      components[index] = builder.CreateShuffleVector(whole, createStrideMask(index, count, width));
+    }
+    return components;
+  }
+  for (const unsigned parity : {0, 1}) {
+    Vectors half;
+    for (unsigned at = 0; at < count; at += 2) {
+      half.push_back(builder.CreateShuffleVector(vectors[at], vectors[at + 1], createStrideMask(parity, 2, width)));
+    }
+    for (const auto& [index, component] : enumerate(deinterleave(builder, half, width))) {
+      components[2 * index + parity] = component;
+    }
+  }
+  return components;
+}
+
+Vectors interleave(Builder& builder, const Vectors& components, unsigned width) {
+  const unsigned count = components.size();
+  if (count % 2 != 0) {
+    Value* whole = concatenate(builder, components);
+    return slice(builder, builder.CreateShuffleVector(whole, createInterleaveMask(width, count)), width);
+  }
+  Vectors halves[2];
+  for (const auto& [index, component] : enumerate(components)) halves[index % 2].push_back(component);
+  const auto zipped = createInterleaveMask(width, 2);
+  Vectors vectors;
+  for (const auto& [even, odd] : zip(interleave(builder, halves[0], width), interleave(builder, halves[1], width))) {
+    vectors.push_back(builder.CreateShuffleVector(even, odd, ArrayRef(zipped).take_front(width)));
+    vectors.push_back(builder.CreateShuffleVector(even, odd, ArrayRef(zipped).take_back(width)));
+  }
+  return vectors;
+}
+
+class AccessEmitter {
+ public:
+  AccessEmitter(const Piece& piece, const MemoryTraits& memory)
+      : piece_(piece),
+        values_(piece.values),
+        builder_(values_.builder),
+        memory_(memory),
+        width_(values_.tile.width),
+        pointer_(getLoadStorePointerOperand(&piece.instruction)),
+        shape_(values_.shapes.alongLanes(pointer_)),
+        access_(piece.instruction, shape_),
+        alignment_(std::min(getLoadStoreAlignment(&piece.instruction), Align(access_.elementSize))),
+        vectorType_(FixedVectorType::get(access_.element, width_)),
+        isStore_(isa<StoreInst>(piece.instruction)),
+        active_(piece.active()) {}
+
+  Value* emit() {
+    if (access_.pattern == Pattern::Uniform) return emitPerLane(piece_);
+    if (Value* first = firstAddress()) return emitRegular(first);
+    if (access_.pattern == Pattern::Scattered && isOftenContiguous(piece_.instruction)) {
+      shape_.stride = int64_t{access_.elementSize} * access_.components;
+      access_ = Access(piece_.instruction, {Shape::Kind::Exact, 64, shape_.stride});
+    }
+    if (access_.pattern == Pattern::Scattered || access_.pattern == Pattern::Strided) return emitScattered();
+
+    Value* addresses = builder_.CreateFreeze(values_.part(pointer_, piece_.row, piece_.reg));
+    Value* first = builder_.CreateExtractElement(addresses, uint64_t{0});
+    Value* expected = builder_.CreatePtrAdd(first, values_.steps(builder_.getInt64Ty(), 0, shape_.stride));
+    Value* strays = builder_.CreateAnd(active_, builder_.CreateICmpNE(addresses, expected));
+    return values_.choose(
+        builder_.CreateIsNull(values_.bitsOf(strays)), [&] { return emitRegular(first); },
+        [&] { return emitScattered(); });
+  }
+
+ private:
+  /// A uniform pointer that the address derives from, within 2 GiB of it.
+  Value* nearbyBase(SmallVectorImpl<GEPOperator*>& path) const {
+    if (!memory_.isSmall(pointer_)) return nullptr;
+    bool inBounds = true;
+    for (Value* base = pointer_;;) {
+      auto* element = dyn_cast<GetElementPtrInst>(base);
+      if (!values_.shapes.variesByLane(base) && (inBounds || !element)) return base;
+      if (!element) return nullptr;
+      path.push_back(cast<GEPOperator>(element));
+      inBounds &= element->isInBounds();
+      base = element->getPointerOperand();
+    }
+  }
+
+  /// Where the first lane would be, if the stride is certain to hold for the active ones.
+  Value* firstAddress() {
+    if (!shape_.isAffine() || (!shape_.isExact() && !memory_.isSmall(pointer_))) return nullptr;
+    const auto offset = [&](Value* lead) {
+      return builder_.CreatePtrAdd(lead, builder_.getInt64(shape_.stride * width_ * piece_.reg));
+    };
+    Value* lead = values_.lead(pointer_, piece_.row);
+    if (shape_.isExact()) return offset(lead);
+    if (std::abs(shape_.stride) * values_.tile.lanes() > maxWrappedSpan) return nullptr;
+    if (piece_.mask.leads) return offset(lead);
+
+    // The first lane is off, and its index may have wrapped.
+    SmallVector<GEPOperator*> path;
+    Value* base = nearbyBase(path);
+    if (!base) return nullptr;
+    base = values_.lead(base, piece_.row);
+    Value* distance = builder_.CreateTrunc(builder_.CreatePtrDiff(builder_.getInt8Ty(), lead, base), builder_.getInt32Ty());
+    return offset(builder_.CreatePtrAdd(base, builder_.CreateSExt(distance, builder_.getInt64Ty())));
+  }
+
+  Value* emitRegular(Value* first) {
+    if (access_.pattern == Pattern::Contiguous) return fromComponents({transfer(first, active_, stored().front())});
+    if (access_.pattern == Pattern::Interleaved) return emitInterleaved(first);
+    if (access_.pattern == Pattern::Reversed) {
+      const auto reversed = [&](Value* lanes) -> Value* {
+        return lanes ? builder_.CreateVectorReverse(lanes) : nullptr;
+      };
+      Value* last = builder_.CreatePtrAdd(first, builder_.getInt64(shape_.stride * (width_ - 1)));
+      return fromComponents({reversed(transfer(last, reversed(active_), reversed(stored().front())))});
+    }
+    if (!piece_.mask.full) return emitScattered();
+    return emitEachLane([&](unsigned lane) { return builder_.CreatePtrAdd(first, builder_.getInt64(shape_.stride * lane)); });
+  }
+
+  Value* emitInterleaved(Value* first) {
+    const unsigned period = access_.period;
+    Vectors vectors = isStore_ ? interleave(builder_, stored(period), width_) : Vectors(period);
+    for (unsigned index = 0; index < period; ++index) {
+      // Gaps are left alone by a store. A load may read those that lie between its elements.
+      SmallVector<int, 16> owners;
+      for (unsigned at = index * width_; at < (index + 1) * width_; ++at) {
+        const bool isGap = at % period >= access_.components;
+        const bool readable = !isStore_ && piece_.mask.full && at / period + 1 < width_;
+        owners.push_back(static_cast<int>(isGap && !readable ? width_ : at / period));
+      }
+      Value* lanes = builder_.CreateShuffleVector(active_, Constant::getNullValue(active_->getType()), owners);
+      vectors[index] = transfer(builder_.CreateConstGEP1_32(access_.element, first, index * width_), lanes, vectors[index]);
+    }
+    return isStore_ ? nullptr : fromComponents(deinterleave(builder_, vectors, width_));
+  }
+
+  Value* emitScattered() {
+    Value* addresses = narrowAddresses();
+    if (access_.components == 1) {
+      Instruction* result = isStore_ ? builder_.CreateMaskedScatter(stored().front(), addresses, alignment_, active_)
+                                     : builder_.CreateMaskedGather(vectorType_, addresses, alignment_, active_,
+                                                                   Constant::getNullValue(vectorType_));
+      return fromComponents({tagged(result)});
+    }
+    if (!piece_.mask.full) {
+      Value* spare = values_.newVariable(getLoadStoreType(&piece_.instruction));
+      spare = values_.splat(builder_.CreateAddrSpaceCast(spare, pointer_->getType()));
+      addresses = builder_.CreateSelect(active_, addresses, spare);
+    }
+    return emitEachLane([&](unsigned lane) { return builder_.CreateExtractElement(addresses, lane); });
+  }
+
+  /// The addresses as a base and 32-bit indices where that is exact, which halves their registers.
+  Value* narrowAddresses() {
+    SmallVector<GEPOperator*> path;
+    Value* base = nearbyBase(path);
+    if (!base) return values_.part(pointer_, piece_.row, piece_.reg);
+    SmallMapVector<Value*, APInt, 4> terms;
+    APInt constant(64, 0);
+    for (GEPOperator* step : path) step->collectOffset(piece_.instruction.getDataLayout(), 64, terms, constant);
+    unsigned shift = std::min(3U, constant.countr_zero());
+    for (const auto& [value, scale] : terms) shift = std::min(shift, scale.countr_zero());
+
+    Type* indexType = FixedVectorType::get(builder_.getInt32Ty(), width_);
+    const auto scaled = [&](const APInt& bytes) { return ConstantInt::get(indexType, bytes.ashr(shift).trunc(32)); };
+    Value* indices = scaled(constant);
+    for (const auto& [value, scale] : terms) {
+      Value* term = builder_.CreateSExtOrTrunc(values_.part(value, piece_.row, piece_.reg), indexType);
+      indices = builder_.CreateAdd(indices, builder_.CreateMul(term, scaled(scale)));
+    }
+    return builder_.CreateGEP(builder_.getIntNTy(8 << shift), values_.lead(base, piece_.row), indices);
+  }
+
+  /// One access for each lane, of all its components at once.
+  Value* emitEachLane(function_ref<Value*(unsigned)> addressOf) {
+    const unsigned count = access_.components;
+    const unsigned padded = PowerOf2Ceil(count);
+    if (isStore_) {
+      Value* whole = concatenate(builder_, interleave(builder_, stored(padded), width_));
+      for (unsigned lane = 0; lane < width_; ++lane) {
+        Value* data = count == 1 ? builder_.CreateExtractElement(whole, lane)
+                                 : builder_.CreateShuffleVector(whole, createSequentialMask(lane * padded, count, 0));
+        tagged(builder_.CreateAlignedStore(data, addressOf(lane), alignment_));
+      }
+      return nullptr;
+    }
+    const auto load = [&](Type* type, unsigned lane) {
+      return tagged(builder_.CreateAlignedLoad(type, addressOf(lane), alignment_));
+    };
+    if (count == 1) {
+      Value* lanes = PoisonValue::get(vectorType_);
+      for (unsigned lane = 0; lane < width_; ++lane) lanes = builder_.CreateInsertElement(lanes, load(access_.element, lane), lane);
+      return fromComponents({lanes});
+    }
+    Vectors loaded;
+    for (unsigned lane = 0; lane < width_; ++lane) {
+      loaded.push_back(builder_.CreateShuffleVector(load(FixedVectorType::get(access_.element, count), lane),
+                                                    createSequentialMask(0, count, padded - count)));
+    }
+    return fromComponents(deinterleave(builder_, slice(builder_, concatenate(builder_, loaded), width_), width_));
+  }
+
+  /// Loads one vector, or stores `data`.
+  Value* transfer(Value* address, Value* lanes, Value* data) {
+    const auto whole = [&]() -> Value* {
+      if (isStore_) return tagged(builder_.CreateAlignedStore(data, address, alignment_));
+      return tagged(builder_.CreateAlignedLoad(vectorType_, address, alignment_));
+    };
+    const auto masked = [&]() -> Value* {
+      if (isStore_) return tagged(builder_.CreateMaskedStore(data, address, alignment_, lanes));
+      return tagged(builder_.CreateMaskedLoad(vectorType_, address, alignment_, lanes, Constant::getNullValue(vectorType_)));
+    };
+    const bool masksCost = !memory_.unit.cheapMasks && (isStore_ || access_.elementSize < 4);
+    if (!masksCost && !isa<Constant>(lanes)) return masked();
+    Value* bits = values_.bitsOf(lanes);
+    return values_.choose(builder_.CreateICmpEQ(bits, Constant::getAllOnesValue(bits->getType())), whole, masked);
+  }
+
+  /// The components that a store writes, padded to `count`; nulls for a load.
+  Vectors stored(unsigned count = 1) {
+    if (!isStore_) return Vectors(count);
+    Vectors components(count, PoisonValue::get(vectorType_));
+    Value* data = piece_.operand(0);
+    for (unsigned index = 0; index < access_.components; ++index) {
+      components[index] = data->getType()->isArrayTy() ? builder_.CreateExtractValue(data, index) : data;
+    }
+    return components;
+  }
+
+  Value* fromComponents(const Vectors& components) {
+    if (isStore_) return nullptr;
+    Type* type = piece_.instruction.getType();
+    if (!type->isVectorTy()) return components.front();
+    Value* part = PoisonValue::get(values_.partType(type));
+    for (unsigned index = 0; index < access_.components; ++index) {
+      part = builder_.CreateInsertValue(part, components[index], index);
+    }
+    return part;
+  }
+
+  Value* tagged(Instruction* access) const {
+    access->copyMetadata(piece_.instruction, {LLVMContext::MD_tbaa});
+    return access;
+  }
+
+  const Piece& piece_;
+  TileValues& values_;
+  Builder& builder_;
+  const MemoryTraits& memory_;
+  const unsigned width_;
+  Value* const pointer_;
+  Shape shape_;
+  Access access_;
+  const Align alignment_;
+  FixedVectorType* const vectorType_;
+  const bool isStore_;
+  Value* const active_;
+};
+
+}  // namespace
+
+Value* emitAccess(const Piece& piece, const MemoryTraits& memory) { return AccessEmitter(piece, memory).emit(); }
+
+}  // namespace poclstatic::cpu
