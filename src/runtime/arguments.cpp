@@ -91,7 +91,7 @@ void Arguments::capture(Context& context, KernelLaunch& launch) const {
   SmallVector<Reach, 16> reaches;
   const auto reach = [&](size_t index, AddressRange range) {
     reaches.push_back({index, range});
-    launch.footprint += range.size();
+    launch.footprint += std::min<size_t>(range.size(), SIZE_MAX - launch.footprint);
   };
   for (size_t index = 0; index < bindings_.size(); ++index) {
     const Binding& binding = bindings_[index];
@@ -103,7 +103,7 @@ void Arguments::capture(Context& context, KernelLaunch& launch) const {
           reach(index, allocation->range());
           launch.resources.push_back(std::move(allocation));
         } else {
-          reaches.push_back({index, {0, UINTPTR_MAX}});
+          reach(index, {0, UINTPTR_MAX});
         }
         break;
       case Source::Object: {

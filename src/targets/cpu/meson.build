@@ -4,10 +4,16 @@ sources += files(
   'executor.cpp',
   'host_functions.cpp',
   'job.cpp',
+  'kernel_code.cpp',
   'kernel_family.cpp',
+  'launch.cpp',
   'properties.cpp',
   'thread_pool.cpp',
   'thread_state.cpp',
   'topology.cpp',
   'transfers.cpp',
+  'variant_set.cpp',
 )
+
+subdir('codegen')
+subdir('vectoriser')

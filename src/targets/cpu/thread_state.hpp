@@ -1,7 +1,7 @@
 // What a thread needs in order to run kernels, be it a worker or one of the application's.
 #pragma once
 
-#include <xmmintrin.h>
+#include <pmmintrin.h>
 
 #include <cstddef>
 
@@ -19,8 +19,9 @@ bool stackHasRoom(size_t size) noexcept;
 /// Keeps the host's floating-point traps and flags apart from our own arithmetic.
 class DefaultFloatMode {
  public:
-  DefaultFloatMode() {
-    if (!harmless()) _mm_setcsr(standard);
+  explicit DefaultFloatMode(bool flushesDenormals = false) {
+    const unsigned wanted = standard | (flushesDenormals ? flushing : 0);
+    if ((saved_ & ~unsigned{_MM_EXCEPT_MASK}) != wanted) _mm_setcsr(wanted);
   }
   DefaultFloatMode(const DefaultFloatMode&) = delete;
   DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
@@ -30,7 +31,7 @@ class DefaultFloatMode {
 
  private:
   static constexpr unsigned standard = _MM_MASK_MASK;
-  bool harmless() const { return (saved_ & ~unsigned{_MM_EXCEPT_MASK}) == standard; }
+  static constexpr unsigned flushing = _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON;
   unsigned saved_ = _mm_getcsr();
 };
 

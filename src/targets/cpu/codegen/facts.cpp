@@ -24,10 +24,13 @@ uint64_t LaunchFacts::valueOf(Fact::Kind kind, uint32_t index) const {
   switch (kind) {
     case Dimensions: return context.dimensions;
     case UniformGroups:
-      return onEveryAxis([&](int axis) { return context.groupCount[axis] * context.localSize[axis] == context.globalSize[axis]; });
+      return onEveryAxis([&](int axis) {
+        return context.groupCount[axis] * context.localSize[axis] == context.globalSize[axis];
+      });
     case SmallIds:
       return onEveryAxis([&](int axis) {
-        return context.offset[axis] <= INT32_MAX && context.globalSize[axis] <= INT32_MAX - context.offset[axis];
+        return context.offset[axis] <= INT32_MAX &&
+               context.globalSize[axis] <= INT32_MAX - context.offset[axis];
       });
     case SmallObjects: return footprint <= smallObjectLimit;
     case Unaliased: return unaliasedArguments;
@@ -37,7 +40,8 @@ uint64_t LaunchFacts::valueOf(Fact::Kind kind, uint32_t index) const {
     case GlobalSize: return context.globalSize[index];
     case ImageFormat: {
       const void* descriptor = nullptr;
-      std::memcpy(static_cast<void*>(&descriptor), context.arguments + kernel.arguments[index].offset, sizeof descriptor);
+      std::memcpy(static_cast<void*>(&descriptor), context.arguments + kernel.arguments[index].offset,
+                  sizeof descriptor);
       if (descriptor) std::memcpy(&value, descriptor, sizeof value);
       return value;
     }
@@ -56,10 +60,11 @@ bool LaunchFacts::holds(const Fact& fact) const {
 
 std::optional<uint64_t> Assumptions::assume(Fact::Kind kind, uint32_t index) {
   const auto isSame = [&](const Fact& fact) { return fact.kind == kind && fact.index == index; };
-  if (std::ranges::any_of(unstable_, isSame)) return std::nullopt;
+  const bool declines = assumesNothing_ || std::ranges::any_of(unstable_, isSame);
   const uint64_t value = launch.valueOf(kind, index);
-  if (std::ranges::none_of(made, isSame)) made.push_back({kind, index, value});
-  return value;
+  std::vector<Fact>& list = declines ? declined : made;
+  if (std::ranges::none_of(list, isSame)) list.push_back({kind, index, value});
+  return declines ? std::nullopt : std::optional(value);
 }
 
 bool Assumptions::assumeTrue(Fact::Kind kind) { return launch.valueOf(kind) != 0 && assume(kind); }

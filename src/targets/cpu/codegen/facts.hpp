@@ -22,7 +22,8 @@ struct LaunchFacts {
 class Assumptions {
  public:
   /// The values of the `unstable` facts are ignored: nothing of their kind and index is assumed.
-  Assumptions(const LaunchFacts& launch, std::span<const Fact> unstable) : launch(launch), unstable_(unstable) {}
+  Assumptions(const LaunchFacts& launch, std::span<const Fact> unstable, bool assumesNothing)
+      : launch(launch), unstable_(unstable), assumesNothing_(assumesNothing) {}
 
   std::optional<uint64_t> assume(Fact::Kind kind, uint32_t index = 0);
   /// Relies on a yes-or-no fact only if it is true.
@@ -30,9 +31,11 @@ class Assumptions {
 
   const LaunchFacts& launch;
   std::vector<Fact> made;
+  std::vector<Fact> declined;
 
  private:
   std::span<const Fact> unstable_;
+  bool assumesNothing_;
 };
 
 }  // namespace poclstatic::cpu

@@ -30,11 +30,13 @@ std::optional<std::string> hintOf(const Module& module, const std::string& name)
   return hint == module.hints.end() ? std::nullopt : std::optional(hint->second);
 }
 
-std::optional<unsigned> numberHint(const Module& module, const std::string& name, unsigned least, unsigned most) {
+std::optional<unsigned> numberHint(const Module& module, const std::string& name, unsigned least,
+                                   unsigned most) {
   const auto text = hintOf(module, name);
   if (!text) return std::nullopt;
   unsigned number = 0;
-  if (StringRef(*text).getAsInteger(10, number) || number < least || number > most || llvm::popcount(number) > 1) {
+  if (StringRef(*text).getAsInteger(10, number) || number < least || number > most ||
+      llvm::popcount(number) > 1) {
     fail(CL_INVALID_PROGRAM_EXECUTABLE, "-poclstatic-" + name + " cannot be " + *text);
   }
   return number;
@@ -57,9 +59,10 @@ void dropHints(Function& body) {
 /// Gives the primitives that are the same for a whole launch their values.
 void bindLaunch(Function& entry, const KernelInfo& kernel, uint64_t localVariableBytes) {
   IRBuilder<> builder(&*entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  builder.SetInsertPoint(builder.CreateAlloca(builder.getInt8Ty()));
+  builder.SetInsertPoint(cast<Instruction>(builder.CreateFreeze(entry.getArg(0))));  // stays while calls go
   const auto read = [&](Type* type, Value* base, size_t offset) {
-    return builder.CreateAlignedLoad(type, builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), base, offset), Align(1));
+    return builder.CreateAlignedLoad(
+        type, builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), base, offset), Align(1));
   };
   const auto inArena = [&](Type* type, Value* offset) {
     return builder.CreateAddrSpaceCast(builder.CreateInBoundsPtrAdd(entry.getArg(1), offset), type);
@@ -68,14 +71,17 @@ void bindLaunch(Function& entry, const KernelInfo& kernel, uint64_t localVariabl
   const auto argument = [&](unsigned index, Type* type) -> Value* {
     const ArgumentInfo& info = kernel.arguments[index];
     Value* block = read(builder.getPtrTy(), entry.getArg(0), offsetof(LaunchContext, arguments));
-    if (info.kind == ArgumentKind::Value && type->isPointerTy() && type->getPointerAddressSpace() == privateSpace) {
+    if (info.kind == ArgumentKind::Value && type->isPointerTy() &&
+        type->getPointerAddressSpace() == privateSpace) {
       return builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), block, info.offset);
     }
     if (info.kind != ArgumentKind::LocalPointer) return read(type, block, info.offset);
-    Value* offset = builder.CreateAdd(field(offsetof(LaunchContext, localOffset)), builder.getInt64(localVariableBytes));
+    Value* offset =
+        builder.CreateAdd(field(offsetof(LaunchContext, localOffset)), builder.getInt64(localVariableBytes));
     for (const ArgumentInfo& earlier : ArrayRef(kernel.arguments).take_front(index)) {
       if (earlier.kind != ArgumentKind::LocalPointer) continue;
-      Value* padded = builder.CreateAdd(read(builder.getInt64Ty(), block, earlier.offset), builder.getInt64(arenaAlignment - 1));
+      Value* padded = builder.CreateAdd(read(builder.getInt64Ty(), block, earlier.offset),
+                                        builder.getInt64(arenaAlignment - 1));
       offset = builder.CreateAdd(offset, builder.CreateAnd(padded, ~uint64_t{arenaAlignment - 1}));
     }
     return inArena(type, offset);
@@ -91,10 +97,13 @@ void bindLaunch(Function& entry, const KernelInfo& kernel, uint64_t localVariabl
       case Primitive::ContextField: return value = read(type, entry.getArg(0), primitive.index);
       case Primitive::Arena: return value = entry.getArg(1);
       case Primitive::GroupState: return value = inArena(type, field(offsetof(LaunchContext, stateOffset)));
-      case Primitive::GroupScratch: return value = inArena(type, field(offsetof(LaunchContext, scratchOffset)));
+      case Primitive::GroupScratch:
+        return value = inArena(type, field(offsetof(LaunchContext, scratchOffset)));
       case Primitive::LocalVariable:
-        return value = inArena(type, builder.CreateAdd(field(offsetof(LaunchContext, localOffset)), builder.getInt64(primitive.index)));
-      default: fail(CL_INVALID_PROGRAM_EXECUTABLE, "the kernel calls " + call.getCalledFunction()->getName().str());
+        return value = inArena(type, builder.CreateAdd(field(offsetof(LaunchContext, localOffset)),
+                                                       builder.getInt64(primitive.index)));
+      default:
+        fail(CL_INVALID_PROGRAM_EXECUTABLE, "the kernel calls " + call.getCalledFunction()->getName().str());
     }
   });
 }
@@ -111,10 +120,12 @@ Function* declareEntry(llvm::Module& module) {
 uint64_t estimateStack(const llvm::Module& module, const VectorUnit& unit) {
   uint64_t bytes = 0;
   for (const Function& function : module) {
-    bytes += std::min<uint64_t>(uint64_t{function.getInstructionCount()} * unit.registerBytes / 2, uint64_t{1} << 20);
+    bytes += std::min<uint64_t>(uint64_t{function.getInstructionCount()} * unit.registerBytes / 2,
+                                uint64_t{1} << 20);
     for (const Instruction& instruction : instructions(function)) {
       if (const auto* variable = dyn_cast<AllocaInst>(&instruction)) {
-        bytes += variable->getAllocationSize(module.getDataLayout()).value_or(TypeSize::getZero()) + variable->getAlign().value();
+        bytes += variable->getAllocationSize(module.getDataLayout()).value_or(TypeSize::getZero()) +
+                 variable->getAlign().value();
       }
     }
   }
@@ -124,7 +135,11 @@ uint64_t estimateStack(const llvm::Module& module, const VectorUnit& unit) {
 class Generator {
  public:
   Generator(const Module& program, Assumptions& assumptions)
-      : program_(program), assumptions_(assumptions), launch_(assumptions.launch), instructions_(program), machine_(instructions_) {}
+      : program_(program),
+        assumptions_(assumptions),
+        launch_(assumptions.launch),
+        instructions_(program),
+        machine_(instructions_) {}
 
   Variant generate(bool earned) {
     context_.setDiscardValueNames(true);
@@ -132,7 +147,8 @@ class Generator {
     machine_.adopt(*module_);
     const PassScope passes(machine_.target());
 
-    const auto [body, localVariableBytes] = makeKernelBody(*module_, launch_.kernel, instructions_.unit.fusedMultiplyAdd);
+    const auto [body, localVariableBytes] =
+        makeKernelBody(*module_, launch_.kernel, instructions_.unit.fusedMultiplyAdd);
     const Workload workload = estimateWorkload(*body, launch_);
     variant_.tuned = shouldTune(program_, launch_.context, workload, earned);
     variant_.bounded = workload.bounded;
@@ -149,12 +165,14 @@ class Generator {
 
     unlockLocalAtomics(*entry);
     optimiseDriver(*entry, variant_.tuned);
+    for (Function& function : *module_) relaxAlignment(function);
     inspect("final");
     if (hintOf(program_, "dump") == "assembly") errs() << machine_.emitAssembly(*module_);
 
     variant_.stackBytes = estimateStack(*module_, instructions_.unit);
     variant_.object = machine_.emitObject(*module_, variant_.tuned);
     variant_.facts = assumptions_.made;
+    variant_.ignored = assumptions_.declined;
     return variant_;
   }
 
@@ -164,7 +182,12 @@ class Generator {
     PlanRequest request;
     request.tuned = variant_.tuned;
     const unsigned subGroupSize = subGroupSizeOf(program_, launch_.kernel);
-    variant_.usesScratch = usesPrimitive(body, [](Primitive kind) { return kind == Primitive::GroupScratch; });
+    variant_.usesScratch =
+        usesPrimitive(body, [](Primitive kind) { return kind == Primitive::GroupScratch; });
+    const bool readsGroupSize = usesPrimitive(body, [](Primitive kind) {
+      return kind == Primitive::LocalSize || kind == Primitive::EnqueuedLocalSize ||
+             kind == Primitive::GroupCount;
+    });
     foldArguments(body, assumptions_, request.tuned);
     request.geometry = lowerWorkItemFunctions(body, assumptions_, subGroupSize, request.tuned);
     nameObjects(body, assumptions_, request.tuned);
@@ -176,14 +199,17 @@ class Generator {
     const Geometry::Walk walk = request.geometry.walk;
     const Size3& local = launch_.context.localSize;
     variant_.walksRange = walk == Geometry::Walk::Range;
+    variant_.observesGroups = readsGroupSize || !variant_.walksRange;
     request.hasSubGroups = walk == Geometry::Walk::FlatGroup;
-    request.typicalExtent = variant_.walksRange      ? launch_.context.globalSize
+    request.typicalExtent = variant_.walksRange    ? launch_.context.globalSize
                             : request.hasSubGroups ? Size3{local[0] * local[1] * local[2], 1, 1}
                                                    : local;
     request.memory.unit = instructions_.unit;
-    request.memory.smallObjects = staysInKnownObjects(body) && assumptions_.assumeTrue(Fact::Kind::SmallObjects);
+    request.memory.smallObjects =
+        staysInKnownObjects(body) && assumptions_.assumeTrue(Fact::Kind::SmallObjects);
     request.forced = {request.hasSubGroups ? subGroupSize : numberHint(program_, "width", 1, 64),
-                      numberHint(program_, "registers", 1, 8), numberHint(program_, "rows", 1, 8), numberHint(program_, "axis", 0, 1)};
+                      numberHint(program_, "registers", 1, 8), numberHint(program_, "rows", 1, 8),
+                      numberHint(program_, "axis", 0, 1)};
     return request;
   }
 
@@ -206,9 +232,9 @@ class Generator {
       variant_.laneAxis = tile.laneAxis;
       variant_.prefersColumns = plan.rowsShareLoads;
       if (hintOf(program_, "dump") == "plans") {
-        errs() << launch_.kernel.name << ": region " << plans.size() - 1 << ": axis " << tile.laneAxis << ", width " << tile.width
-               << ", registers " << tile.registers << ", rows " << tile.rows << (plan.fast ? ", fast" : "")
-               << (plan.careful ? ", careful\n" : "\n");
+        errs() << launch_.kernel.name << ": region " << plans.size() - 1 << ": axis " << tile.laneAxis
+               << ", width " << tile.width << ", registers " << tile.registers << ", rows " << tile.rows
+               << (plan.fast ? ", fast" : "") << (plan.careful ? ", careful\n" : "\n");
       }
     }
     inspect("planned");
@@ -239,7 +265,8 @@ class Generator {
 }  // namespace
 
 uint32_t subGroupSizeOf(const Module& module, const KernelInfo& kernel) {
-  return kernel.requiredSubGroupSize != 0 ? kernel.requiredSubGroupSize : InstructionSet(module).unit.naturalWidth();
+  return kernel.requiredSubGroupSize != 0 ? kernel.requiredSubGroupSize
+                                          : InstructionSet(module).unit.naturalWidth();
 }
 
 Variant generateVariant(const Module& module, Assumptions& assumptions, bool earned) {

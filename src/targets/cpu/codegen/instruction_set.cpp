@@ -13,7 +13,8 @@ InstructionSet::InstructionSet(const Module& module) {
   const std::string limit = hint == module.hints.end() ? "" : hint->second;
   __builtin_cpu_init();
   const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && limit != "sse";
-  const bool avx512 = avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") && limit != "avx2";
+  const bool avx512 =
+      avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") && limit != "avx2";
   if (avx512) {
     unit = {64, 32, true, true};
   } else if (avx2) {

@@ -22,11 +22,13 @@ constexpr uint64_t inliningBudget = 20'000;
 /// Makes one instruction mean the same in every variant, and drops hints that no variant may trust.
 void normalise(Instruction& instruction, bool fusesMultiplyAdd) {
   // Type-based aliasing would break kernels that pun types, and `restrict` would see through barriers.
-  instruction.dropUnknownNonDebugMetadata({LLVMContext::MD_loop, LLVMContext::MD_invariant_load, LLVMContext::MD_range});
+  instruction.dropUnknownNonDebugMetadata(
+      {LLVMContext::MD_loop, LLVMContext::MD_invariant_load, LLVMContext::MD_range});
   auto* call = dyn_cast<CallInst>(&instruction);
   if (!call) return;
   call->setCallingConv(CallingConv::C);
-  for (unsigned index = 0; index < call->arg_size(); ++index) call->removeParamAttr(index, Attribute::NoAlias);
+  for (unsigned index = 0; index < call->arg_size(); ++index)
+    call->removeParamAttr(index, Attribute::NoAlias);
   call->removeFnAttr(Attribute::Convergent);
 
   IRBuilder<> builder(call);
@@ -34,8 +36,9 @@ void normalise(Instruction& instruction, bool fusesMultiplyAdd) {
     case Intrinsic::fmuladd: {
       builder.setFastMathFlags(call->getFastMathFlags());
       Value* operands[] = {call->getArgOperand(0), call->getArgOperand(1), call->getArgOperand(2)};
-      call->replaceAllUsesWith(fusesMultiplyAdd ? builder.CreateIntrinsic(call->getType(), Intrinsic::fma, operands)
-                                                : builder.CreateFAdd(builder.CreateFMul(operands[0], operands[1]), operands[2]));
+      call->replaceAllUsesWith(
+          fusesMultiplyAdd ? builder.CreateIntrinsic(call->getType(), Intrinsic::fma, operands)
+                           : builder.CreateFAdd(builder.CreateFMul(operands[0], operands[1]), operands[2]));
       [[fallthrough]];
     }
     case Intrinsic::experimental_noalias_scope_decl:
@@ -53,16 +56,19 @@ void normalise(Function& function, bool fusesMultiplyAdd) {
   function.setDoesNotThrow();
   function.setNotConvergent();
   function.removeFnAttr(Attribute::OptimizeNone);
-  for (const char* name : {"frame-pointer", "min-legal-vector-width", "target-cpu", "target-features"}) function.removeFnAttr(name);
+  for (const char* name : {"frame-pointer", "min-legal-vector-width", "target-cpu", "target-features"})
+    function.removeFnAttr(name);
   for (Argument& argument : function.args()) argument.removeAttr(Attribute::NoAlias);
-  for (Instruction& instruction : make_early_inc_range(instructions(function))) normalise(instruction, fusesMultiplyAdd);
+  for (Instruction& instruction : make_early_inc_range(instructions(function)))
+    normalise(instruction, fusesMultiplyAdd);
 }
 
 uint64_t placeLocalVariables(llvm::Module& module) {
   uint64_t size = 0;
   for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
     if (variable.getAddressSpace() != localSpace) continue;
-    const uint64_t alignment = std::max<uint64_t>(variable.getAlign().valueOrOne().value(), arenaAlignment / 2);
+    const uint64_t alignment =
+        std::max<uint64_t>(variable.getAlign().valueOrOne().value(), arenaAlignment / 2);
     // The arena is only so aligned; a stricter alignment is reached by rounding up.
     const uint64_t slack = alignment > arenaAlignment ? alignment : 0;
     const uint64_t offset = alignTo(size, std::min(alignment, arenaAlignment));
@@ -97,12 +103,11 @@ Function* wrap(Function& kernel) {
   SmallVector<Value*> arguments;
   for (const Argument& parameter : kernel.args()) {
     // For a struct this is its address in the argument block; inlining makes the work-item's copy.
-    const bool isStruct = parameter.hasByValAttr();
-    CallInst* argument = callPrimitive(builder, Primitive::Argument, parameter.getArgNo(), parameter.getType());
-    if (isStruct) argument->addRetAttr(Attribute::getWithAlignment(kernel.getContext(), parameter.getParamAlign().valueOrOne()));
-    arguments.push_back(argument);
+    arguments.push_back(
+        callPrimitive(builder, Primitive::Argument, parameter.getArgNo(), parameter.getType()));
   }
-  builder.CreateCall(&kernel, arguments)->setAttributes(kernel.getAttributes().removeFnAttributes(kernel.getContext()));
+  builder.CreateCall(&kernel, arguments)
+      ->setAttributes(kernel.getAttributes().removeFnAttributes(kernel.getContext()));
   builder.CreateRetVoid();
   kernel.removeFnAttr(Attribute::NoInline);
   return body;
@@ -117,7 +122,8 @@ class Inliner {
     for (Instruction& instruction : instructions(function)) {
       needsTidying |= isa<AllocaInst>(instruction);
       auto* call = dyn_cast<CallInst>(&instruction);
-      if (call && call->getCalledFunction() && !call->getCalledFunction()->isDeclaration()) calls.push_back(call);
+      if (call && call->getCalledFunction() && !call->getCalledFunction()->isDeclaration())
+        calls.push_back(call);
     }
     for (CallInst* call : calls) {
       Function& callee = *call->getCalledFunction();
@@ -137,7 +143,8 @@ class Inliner {
     const bool isCheap = !callee.hasFnAttribute(Attribute::NoInline) &&
                          uint64_t{callee.getInstructionCount()} * (callee.getNumUses() - 1) <= inliningBudget;
     constexpr unsigned trivialSize = 40;
-    const bool isTrivial = !callee.hasFnAttribute(Attribute::NoInline) && callee.getInstructionCount() <= trivialSize;
+    const bool isTrivial =
+        !callee.hasFnAttribute(Attribute::NoInline) && callee.getInstructionCount() <= trivialSize;
     return verdicts_[&callee] = isCheap || isTrivial || usesPrimitive(callee, [](Primitive) { return true; });
   }
 

@@ -35,11 +35,14 @@ std::vector<HostFunction> supportRoutines() {
       routine("memmove", memmove),
       routine("memset", memset),
       routine("fmaf", fmaf),
-      routine("fma", +[](double a, double b, double c) { return fma(a, b, c); }),
+      routine(
+          "fma", +[](double a, double b, double c) { return fma(a, b, c); }),
       routine("fmodf", fmodf),
-      routine("fmod", +[](double a, double b) { return fmod(a, b); }),
+      routine(
+          "fmod", +[](double a, double b) { return fmod(a, b); }),
       routine("ldexpf", ldexpf),
-      routine("ldexp", +[](double a, int b) { return ldexp(a, b); }),
+      routine(
+          "ldexp", +[](double a, int b) { return ldexp(a, b); }),
       EXACT_ROUTINE(floor),
       EXACT_ROUTINE(ceil),
       EXACT_ROUTINE(trunc),
@@ -57,13 +60,17 @@ std::vector<HostFunction> supportRoutines() {
 }  // namespace
 
 struct LoadedCode::Session {
-  Session() : session(cantFail(orc::SelfExecutorProcessControl::Create(nullptr, std::make_unique<orc::InPlaceTaskDispatcher>()))) {
+  Session()
+      : session(cantFail(orc::SelfExecutorProcessControl::Create(
+            nullptr, std::make_unique<orc::InPlaceTaskDispatcher>()))) {
     session.setErrorReporter([this](llvm::Error error) { problems += toString(std::move(error)) + "\n"; });
   }
   ~Session() { consumeError(session.endSession()); }
 
   void check(llvm::Error error) const {
-    if (error) fail(CL_OUT_OF_RESOURCES, "the kernel's code cannot be loaded: " + problems + toString(std::move(error)));
+    if (error)
+      fail(CL_OUT_OF_RESOURCES,
+           "the kernel's code cannot be loaded: " + problems + toString(std::move(error)));
   }
 
   std::string problems;
@@ -78,7 +85,8 @@ LoadedCode::LoadedCode(const std::string& object) : session_(std::make_unique<Se
   std::vector<HostFunction> functions = supportRoutines();
   append_range(functions, hostFunctions());
   for (const auto& [name, address] : functions) {
-    symbols[session.intern(name)] = {orc::ExecutorAddr::fromPtr(address), JITSymbolFlags::Exported | JITSymbolFlags::Callable};
+    symbols[session.intern(name)] = {orc::ExecutorAddr::fromPtr(address),
+                                     JITSymbolFlags::Exported | JITSymbolFlags::Callable};
   }
   session_->check(library.define(orc::absoluteSymbols(std::move(symbols))));
   session_->check(session_->linker.add(library, MemoryBuffer::getMemBufferCopy(object)));

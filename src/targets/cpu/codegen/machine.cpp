@@ -29,15 +29,16 @@ std::unique_ptr<TargetMachine> createTarget(const InstructionSet& instructions) 
   features.AddFeature("-prefer-256-bit");
   TargetOptions options;
   options.AllowFPOpFusion = FPOpFusion::Standard;
-  return std::unique_ptr<TargetMachine>(target->createTargetMachine(triple, sys::getHostCPUName(), features.getString(), options,
-                                                                    Reloc::PIC_, CodeModel::Small));
+  return std::unique_ptr<TargetMachine>(target->createTargetMachine(
+      triple, sys::getHostCPUName(), features.getString(), options, Reloc::PIC_, CodeModel::Small));
 }
 
 std::string emit(TargetMachine& target, llvm::Module& module, CodeGenFileType type) {
   SmallString<0> bytes;
   raw_svector_ostream stream(bytes);
   legacy::PassManager passes;
-  require(!target.addPassesToEmitFile(passes, stream, nullptr, type), CL_COMPILER_NOT_AVAILABLE, "the back end cannot emit code");
+  require(!target.addPassesToEmitFile(passes, stream, nullptr, type), CL_COMPILER_NOT_AVAILABLE,
+          "the back end cannot emit code");
   passes.run(module);
   return std::string(bytes);
 }

@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "targets/cpu/vectoriser/geometry.hpp"
@@ -14,7 +15,8 @@ using namespace llvm;
 namespace {
 
 Value* addressOf(Instruction& instruction) {
-  return isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) ? instruction.getOperand(0) : getLoadStorePointerOperand(&instruction);
+  return isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) ? instruction.getOperand(0)
+                                                            : getLoadStorePointerOperand(&instruction);
 }
 
 /// Empty when the object could be any.
@@ -45,7 +47,8 @@ void nameObjects(Function& body, Assumptions& assumptions, bool tuned) {
     if (!address) continue;
     SmallVector<const Value*, 4> objects;
     getUnderlyingObjects(address, objects, nullptr, 0);
-    const auto names = map_to_vector(objects, [&](const Value* object) { return nameOf(object, assumptions, tuned); });
+    const auto names =
+        map_to_vector(objects, [&](const Value* object) { return nameOf(object, assumptions, tuned); });
     if (!names.empty() && !names.front().empty() && all_equal(names)) setObject(instruction, names.front());
   }
 }
@@ -56,11 +59,29 @@ bool staysInKnownObjects(const Function& body) {
       // Descriptors and the pixels that they point to belong to arguments.
       const auto* source = dyn_cast<Instruction>(instruction.getOperand(0));
       return source && !source->hasMetadata(LLVMContext::MD_invariant_load) &&
-             any_of(instruction.users(), [](const User* user) { return !cast<Instruction>(user)->hasMetadata(LLVMContext::MD_invariant_load); });
+             any_of(instruction.users(), [](const User* user) {
+               return !cast<Instruction>(user)->hasMetadata(LLVMContext::MD_invariant_load);
+             });
     }
-    return instruction.getType()->isPtrOrPtrVectorTy() && isa<LoadInst, CallInst, ExtractValueInst, AtomicRMWInst>(instruction) &&
+    return instruction.getType()->isPtrOrPtrVectorTy() &&
+           isa<LoadInst, CallInst, ExtractValueInst, AtomicRMWInst>(instruction) &&
            !primitiveOf(&instruction) && !instruction.hasMetadata(LLVMContext::MD_invariant_load);
   });
+}
+
+void relaxAlignment(Function& function) {
+  const Align word(sizeof(uint64_t));
+  for (Argument& parameter : function.args()) {
+    if (!parameter.hasByValAttr()) parameter.removeAttr(Attribute::Alignment);
+  }
+  for (Instruction& instruction : instructions(function)) {
+    if (isa<LoadInst, StoreInst>(instruction) && !instruction.hasMetadata(LLVMContext::MD_nontemporal)) {
+      setLoadStoreAlignment(&instruction, std::min(word, getLoadStoreAlignment(&instruction)));
+    } else if (auto* bulk = dyn_cast<MemIntrinsic>(&instruction)) {
+      bulk->setDestAlignment(Align(1));
+      if (auto* copy = dyn_cast<MemTransferInst>(bulk)) copy->setSourceAlignment(Align(1));
+    }
+  }
 }
 
 void unlockLocalAtomics(Function& driver) {

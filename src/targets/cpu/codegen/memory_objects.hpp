@@ -13,6 +13,9 @@ void nameObjects(llvm::Function& body, Assumptions& assumptions, bool tuned);
 /// The kernel reaches no global memory but its arguments' and the program's.
 bool staysInKnownObjects(const llvm::Function& body);
 
+/// Applications pass memory that is less aligned than its wide types, and unaligned moves cost no more.
+void relaxAlignment(llvm::Function& function);
+
 /// One thread runs a whole group, so an atomic on local memory needs no lock. Call it on the driver,
 /// once lanes have taken their turns.
 void unlockLocalAtomics(llvm::Function& driver);

@@ -40,7 +40,8 @@ std::optional<uint64_t> sampleOf(const Instruction& call, const LaunchFacts& lau
 }
 
 Constant* constantOf(Type* type, uint64_t bits) {
-  if (type->isIntegerTy()) return ConstantInt::get(type, APInt(64, bits).zextOrTrunc(type->getIntegerBitWidth()));
+  if (type->isIntegerTy())
+    return ConstantInt::get(type, APInt(64, bits).zextOrTrunc(type->getIntegerBitWidth()));
   return ConstantExpr::getIntToPtr(ConstantInt::get(Type::getInt64Ty(type->getContext()), bits), type);
 }
 
@@ -49,7 +50,8 @@ class Influence {
  public:
   explicit Influence(Function& body) : dominators_(body), loops_(dominators_) {
     for (Instruction& instruction : instructions(body)) {
-      if (auto* address = dyn_cast_or_null<Instruction>(getLoadStorePointerOperand(&instruction))) inAddress_.insert(address);
+      if (auto* address = dyn_cast_or_null<Instruction>(getLoadStorePointerOperand(&instruction)))
+        inAddress_.insert(address);
     }
     for (size_t next = 0; next < inAddress_.size(); ++next) {
       if (inAddress_[next]->mayReadFromMemory()) continue;
@@ -68,12 +70,14 @@ class Influence {
         auto* user = cast<Instruction>(use.getUser());
         const bool isSecond = use.getOperandNo() == 1;
         if (user->isIntDivRem() && isSecond) return true;
-        const bool scales = (user->getOpcode() == Instruction::Mul && !any_of(user->operands(), IsaPred<Constant>)) ||
-                            (user->isShift() && isSecond);
+        const bool scales =
+            (user->getOpcode() == Instruction::Mul && !any_of(user->operands(), IsaPred<Constant>)) ||
+            (user->isShift() && isSecond);
         if (scales && inAddress_.contains(user) && !isOffsetOnly(*user)) return true;
         if (isa<ICmpInst>(user) && value <= shortLoop && endsLoop(*user)) return true;
         const bool guardsDivisor = isa<SelectInst, FreezeInst>(user);
-        if (isa<CastInst>(user) || guardsDivisor || (isa<BinaryOperator>(user) && isOffsetOnly(*user))) derived.insert(user);
+        if (isa<CastInst>(user) || guardsDivisor || (isa<BinaryOperator>(user) && isOffsetOnly(*user)))
+          derived.insert(user);
       }
     }
     return false;
@@ -84,9 +88,12 @@ class Influence {
   static bool isOffsetOnly(const Instruction& instruction, unsigned depth = 0) {
     constexpr unsigned maxDepth = 4;
     if (const auto primitive = primitiveOf(&instruction)) return primitive->kind == Primitive::Argument;
-    return depth < maxDepth && isa<BinaryOperator, CastInst>(instruction) && all_of(instruction.operands(), [&](const Value* operand) {
-             return isa<Constant>(operand) || isOffsetOnly(*cast<Instruction>(operand), depth + 1);
-           });
+    return depth < maxDepth && isa<BinaryOperator, CastInst>(instruction) &&
+           all_of(
+               instruction.operands(),
+               [&](const Value* operand) {
+                 return isa<Constant>(operand) || isOffsetOnly(*cast<Instruction>(operand), depth + 1);
+               });
   }
 
   bool endsLoop(const Instruction& comparison) const {
@@ -106,13 +113,16 @@ Geometry chooseGeometry(Function& body, Assumptions& assumptions, bool hasSubGro
   Geometry geometry;
   geometry.dimensions = assumptions.assume(Fact::Kind::Dimensions).value_or(3);
   geometry.smallIds = assumptions.assumeTrue(Fact::Kind::SmallIds);
-  const bool hasLocalArguments = any_of(assumptions.launch.kernel.arguments, [](const ArgumentInfo& argument) {
-    return argument.kind == ArgumentKind::LocalPointer;
-  });
+  const bool hasLocalArguments =
+      any_of(assumptions.launch.kernel.arguments,
+             [](const ArgumentInfo& argument) { return argument.kind == ArgumentKind::LocalPointer; });
   const bool seesGroups = hasSubGroups || hasLocalArguments || usesPrimitive(body, [](Primitive kind) {
-    return is_contained({Primitive::LocalId, Primitive::GroupId, Primitive::Barrier, Primitive::LocalVariable, Primitive::GroupScratch}, kind);
-  });
-  const bool seesSize = seesGroups || usesPrimitive(body, [](Primitive kind) { return kind == Primitive::LocalSize; });
+                            return is_contained({Primitive::LocalId, Primitive::GroupId, Primitive::Barrier,
+                                                 Primitive::LocalVariable, Primitive::GroupScratch},
+                                                kind);
+                          });
+  const bool seesSize =
+      seesGroups || usesPrimitive(body, [](Primitive kind) { return kind == Primitive::LocalSize; });
   geometry.uniformGroups = seesSize && assumptions.assumeTrue(Fact::Kind::UniformGroups);
   if (!seesGroups && (!seesSize || geometry.uniformGroups)) geometry.walk = Geometry::Walk::Range;
   if (hasSubGroups) geometry.walk = Geometry::Walk::FlatGroup;
@@ -157,11 +167,15 @@ Workload estimateWorkload(Function& body, const LaunchFacts& launch) {
   double operations = 0;
   for (BasicBlock& block : body) {
     for (Instruction& instruction : block) {
-      const bool calls = isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) && !primitiveOf(&instruction);
+      const bool calls =
+          isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) && !primitiveOf(&instruction);
       const auto* vector = dyn_cast<FixedVectorType>(instruction.getType());
-      workload.bounded &= !calls && !(isa<MemIntrinsic>(instruction) && !isa<Constant>(cast<MemIntrinsic>(instruction).getLength()));
+      workload.bounded &= !calls && !(isa<MemIntrinsic>(instruction) &&
+                                      !isa<Constant>(cast<MemIntrinsic>(instruction).getLength()));
       const bool isRare = calls && cast<CallInst>(instruction).isNoInline();
-      operations += rounds.lookup(loops.getLoopFor(&block)) * (calls && !isRare ? callOperations : vector ? vector->getNumElements() : 1);
+      operations += rounds.lookup(loops.getLoopFor(&block)) * (calls && !isRare ? callOperations
+                                                               : vector         ? vector->getNumElements()
+                                                                                : 1);
     }
   }
   constexpr double most = 1e15;
@@ -170,14 +184,16 @@ Workload estimateWorkload(Function& body, const LaunchFacts& launch) {
 }
 
 Geometry lowerWorkItemFunctions(Function& body, Assumptions& assumptions, unsigned subGroupSize, bool tuned) {
-  const bool hasSubGroups = usesPrimitive(body, [](Primitive kind) { return isCrossLane(kind) || kind == Primitive::SubGroupLocalId; });
+  const bool hasSubGroups = usesPrimitive(
+      body, [](Primitive kind) { return isCrossLane(kind) || kind == Primitive::SubGroupLocalId; });
   const Geometry geometry = chooseGeometry(body, assumptions, hasSubGroups, tuned);
   const Influence influence(body);
   // Decided first, for the rewriting below leaves the analysis behind.
   std::array<std::optional<uint64_t>, 3> globalSize;
   for (Instruction& instruction : instructions(body)) {
     const auto primitive = primitiveOf(&instruction);
-    if (tuned && primitive && primitive->kind == Primitive::GlobalSize && influence.isWorthFolding(instruction, UINT64_MAX)) {
+    if (tuned && primitive && primitive->kind == Primitive::GlobalSize &&
+        influence.isWorthFolding(instruction, UINT64_MAX)) {
       globalSize[primitive->index] = assumptions.assume(Fact::Kind::GlobalSize, primitive->index);
     }
   }
@@ -185,23 +201,32 @@ Geometry lowerWorkItemFunctions(Function& body, Assumptions& assumptions, unsign
   lowerPrimitives(body, [&](PrimitiveCall primitive, CallInst& call, IRBuilderBase& builder) -> Value* {
     const unsigned axis = primitive.index;
     const auto field = [&](size_t offset, uint64_t pastTheEnd) {
-      return axis < geometry.dimensions ? geometry.field(builder, offset, axis) : builder.getInt64(pastTheEnd);
+      return axis < geometry.dimensions ? geometry.field(builder, offset, axis)
+                                        : builder.getInt64(pastTheEnd);
     };
     const auto offset = [&] {
-      return assumptions.assumeTrue(Fact::Kind::ZeroOffset) ? builder.getInt64(0) : field(offsetof(LaunchContext, offset), 0);
+      return assumptions.assumeTrue(Fact::Kind::ZeroOffset) ? builder.getInt64(0)
+                                                            : field(offsetof(LaunchContext, offset), 0);
     };
-    const auto pointer = [&](size_t at) { return callPrimitive(builder, Primitive::ContextField, at, call.getType()); };
+    const auto pointer = [&](size_t at) {
+      return callPrimitive(builder, Primitive::ContextField, at, call.getType());
+    };
     const auto inArena = [&](Value* begin, Value* end) {
-      Value* arena = builder.CreatePtrToInt(callPrimitive(builder, Primitive::Arena, 0, builder.getPtrTy()), builder.getInt64Ty());
+      Value* arena = builder.CreatePtrToInt(callPrimitive(builder, Primitive::Arena, 0, builder.getPtrTy()),
+                                            builder.getInt64Ty());
       Value* place = builder.CreateSub(call.getArgOperand(0), arena);
-      return builder.CreateZExt(builder.CreateICmpULT(builder.CreateSub(place, begin), builder.CreateSub(end, begin)), call.getType());
+      return builder.CreateZExt(
+          builder.CreateICmpULT(builder.CreateSub(place, begin), builder.CreateSub(end, begin)),
+          call.getType());
     };
     const auto arenaField = [&](size_t at) { return geometry.field(builder, at, 0, false); };
     switch (primitive.kind) {
       case Primitive::GlobalId: {
         Value* id = geometry.localId(builder, axis);
         if (geometry.walk != Geometry::Walk::Range) {
-          id = builder.CreateNUWAdd(builder.CreateNUWMul(geometry.groupId(builder, axis), geometry.enqueuedSize(builder, axis)), id);
+          id = builder.CreateNUWAdd(
+              builder.CreateNUWMul(geometry.groupId(builder, axis), geometry.enqueuedSize(builder, axis)),
+              id);
         }
         return builder.CreateNUWAdd(id, offset());
       }
@@ -210,10 +235,13 @@ Geometry lowerWorkItemFunctions(Function& body, Assumptions& assumptions, unsign
       case Primitive::LocalSize: return geometry.actualSize(builder, axis);
       case Primitive::EnqueuedLocalSize: return geometry.enqueuedSize(builder, axis);
       case Primitive::GlobalSize:
-        return globalSize[axis] ? builder.getInt64(*globalSize[axis]) : field(offsetof(LaunchContext, globalSize), 1);
+        return globalSize[axis] ? builder.getInt64(*globalSize[axis])
+                                : field(offsetof(LaunchContext, globalSize), 1);
       case Primitive::GroupCount: return field(offsetof(LaunchContext, groupCount), 1);
       case Primitive::GlobalOffset: return offset();
-      case Primitive::WorkDim: return builder.CreateTrunc(geometry.field(builder, offsetof(LaunchContext, dimensions)), call.getType());
+      case Primitive::WorkDim:
+        return builder.CreateTrunc(geometry.field(builder, offsetof(LaunchContext, dimensions)),
+                                   call.getType());
       case Primitive::SubGroupMaxSize: return builder.getInt32(subGroupSize);
       case Primitive::SubGroupLocalId: {
         CallInst* lane = callPrimitive(builder, Primitive::TileLane, 0, builder.getInt64Ty());
@@ -221,8 +249,10 @@ Geometry lowerWorkItemFunctions(Function& body, Assumptions& assumptions, unsign
         return builder.CreateTrunc(lane, call.getType());
       }
       case Primitive::IsLocal:
-        return inArena(arenaField(offsetof(LaunchContext, localOffset)), arenaField(offsetof(LaunchContext, arenaSize)));
-      case Primitive::IsPrivate: return inArena(builder.getInt64(0), arenaField(offsetof(LaunchContext, localOffset)));
+        return inArena(arenaField(offsetof(LaunchContext, localOffset)),
+                       arenaField(offsetof(LaunchContext, arenaSize)));
+      case Primitive::IsPrivate:
+        return inArena(builder.getInt64(0), arenaField(offsetof(LaunchContext, localOffset)));
       case Primitive::ProgramData: return pointer(offsetof(LaunchContext, programData));
       case Primitive::PrintfBuffer: return pointer(offsetof(LaunchContext, printfBuffer));
       case Primitive::EnqueueContext: return pointer(offsetof(LaunchContext, enqueueContext));
@@ -237,7 +267,9 @@ void foldArguments(Function& body, Assumptions& assumptions, bool tuned) {
   const auto formatOf = [&](Value* address) -> std::optional<uint64_t> {
     while (auto* cast = dyn_cast<CastInst>(address)) address = cast->getOperand(0);
     const auto source = primitiveOf(address);
-    if (!source || source->kind != Primitive::Argument || kernel.arguments[source->index].kind != ArgumentKind::Image) return std::nullopt;
+    if (!source || source->kind != Primitive::Argument ||
+        kernel.arguments[source->index].kind != ArgumentKind::Image)
+      return std::nullopt;
     return assumptions.assume(Fact::Kind::ImageFormat, source->index);
   };
   const Influence influence(body);
@@ -248,17 +280,20 @@ void foldArguments(Function& body, Assumptions& assumptions, bool tuned) {
         if (kernel.arguments[primitive.index].kind == ArgumentKind::Sampler) {
           value = assumptions.assume(Fact::Kind::Sampler, primitive.index);
         } else if (tuned && call.getType()->isIntegerTy() &&
-                   influence.isWorthFolding(call, assumptions.launch.valueOf(Fact::Kind::Argument, primitive.index))) {
+                   influence.isWorthFolding(
+                       call, assumptions.launch.valueOf(Fact::Kind::Argument, primitive.index))) {
           value = assumptions.assume(Fact::Kind::Argument, primitive.index);
         }
         return value ? constantOf(call.getType(), *value) : nullptr;
       }
-      case Primitive::ImageFormatIsConstant: return builder.getInt32(formatOf(call.getArgOperand(0)).has_value());
+      case Primitive::ImageFormatIsConstant:
+        return builder.getInt32(formatOf(call.getArgOperand(0)).has_value());
       case Primitive::ImageFormat:
         if (const auto format = formatOf(call.getArgOperand(0))) return builder.getInt64(*format);
         [[fallthrough]];
       case Primitive::InvariantLoad: {
-        LoadInst* load = builder.CreateLoad(call.getType(), builder.CreateIntToPtr(call.getArgOperand(0), builder.getPtrTy(globalSpace)));
+        LoadInst* load = builder.CreateLoad(
+            call.getType(), builder.CreateIntToPtr(call.getArgOperand(0), builder.getPtrTy(globalSpace)));
         load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(body.getContext(), {}));
         return load;
       }

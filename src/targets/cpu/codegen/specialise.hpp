@@ -14,7 +14,8 @@ Workload estimateWorkload(llvm::Function& body, const LaunchFacts& launch);
 
 /// Chooses how to walk the launch, and rewrites the work-item functions in those terms. A sub-group size
 /// of zero says that the kernel has no use for sub-groups.
-Geometry lowerWorkItemFunctions(llvm::Function& body, Assumptions& assumptions, unsigned subGroupSize, bool tuned);
+Geometry lowerWorkItemFunctions(llvm::Function& body, Assumptions& assumptions, unsigned subGroupSize,
+                                bool tuned);
 
 /// Compiles in image formats and samplers and, when tuned, the integers that act as strides, divisors or
 /// short loop bounds.

@@ -71,9 +71,11 @@ struct Fact {
 /// One compilation of a kernel, as plain data.
 struct Variant {
   std::vector<Fact> facts;
+  std::vector<Fact> ignored;  // those that it could have used, had they been stable
   std::string object;
   bool tuned = false;
   bool walksRange = false;
+  bool observesGroups = true;
   bool bounded = false;
   bool usesScratch = false;
   /// Rows that are walked in turn read the same memory, so boxes should be narrow.

@@ -21,7 +21,8 @@ Access::Access(const Instruction& instruction, Shape address) {
     pattern = Pattern::Uniform;
   } else if (components == 1 && std::abs(elements) == 1) {
     pattern = elements == 1 ? Pattern::Contiguous : Pattern::Reversed;
-  } else if (elements >= components && elements <= std::clamp(2 * components, 4U, std::max(16U, components))) {
+  } else if (elements >= components &&
+             elements <= std::clamp(2 * components, 4U, std::max(16U, components))) {
     pattern = Pattern::Interleaved;
     period = elements;
   } else {

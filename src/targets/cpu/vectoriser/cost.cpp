@@ -33,8 +33,11 @@ unsigned componentsOf(const Type* type) {
 
 /// The registers that a value fills: as a source vector at width 1, or a component at a time.
 unsigned registersOf(const Type* type, unsigned width, const VectorUnit& unit) {
-  const unsigned bytes = type->getScalarType()->isPointerTy() ? 8 : divideCeil(type->getScalarSizeInBits(), 8);
-  const auto filled = [&](unsigned count) { return std::max<unsigned>(1, divideCeil(bytes * count, unit.registerBytes)); };
+  const unsigned bytes =
+      type->getScalarType()->isPointerTy() ? 8 : divideCeil(type->getScalarSizeInBits(), 8);
+  const auto filled = [&](unsigned count) {
+    return std::max<unsigned>(1, divideCeil(bytes * count, unit.registerBytes));
+  };
   return width == 1 ? filled(componentsOf(type)) : componentsOf(type) * filled(width);
 }
 
@@ -44,7 +47,8 @@ Type* dataType(const Instruction& instruction) {
 
 bool divides(const Instruction& instruction) {
   const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
-  return instruction.getOpcode() == Instruction::FDiv || (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::sqrt) ||
+  return instruction.getOpcode() == Instruction::FDiv ||
+         (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::sqrt) ||
          (instruction.isIntDivRem() && !isa<Constant>(instruction.getOperand(1)));
 }
 
@@ -53,7 +57,8 @@ bool isRealCall(const Instruction& instruction) {
 }
 
 bool isFree(const Instruction& instruction) {
-  return isa<PHINode, FreezeInst, BitCastInst, AddrSpaceCastInst, GetElementPtrInst>(instruction) || primitiveOf(&instruction);
+  return isa<PHINode, FreezeInst, BitCastInst, AddrSpaceCastInst, GetElementPtrInst>(instruction) ||
+         primitiveOf(&instruction);
 }
 
 double scalarCost(const Instruction& instruction, const VectorUnit& unit) {
@@ -67,24 +72,33 @@ double scalarCost(const Instruction& instruction, const VectorUnit& unit) {
 }
 
 /// For all the lanes of a vector.
-double accessCost(const Instruction& instruction, const TileShapes& shapes, unsigned width, const VectorUnit& unit) {
+double accessCost(const Instruction& instruction, const TileShapes& shapes, unsigned width,
+                  const VectorUnit& unit) {
   const Access access(instruction, shapes.alongLanes(getLoadStorePointerOperand(&instruction)));
   const double registers = registersOf(access.element, width, unit);
-  const auto shuffles = [&](double vectors) { return registers * vectors * std::ceil(std::log2(vectors)) * vectorOperation; };
+  const auto shuffles = [&](double vectors) {
+    return registers * vectors * std::ceil(std::log2(vectors)) * vectorOperation;
+  };
   switch (access.pattern) {
     case Access::Pattern::Contiguous: return registers * memoryOperation;
     case Access::Pattern::Reversed: return registers * (memoryOperation + vectorOperation);
-    case Access::Pattern::Interleaved: return registers * access.period * memoryOperation + shuffles(access.period);
-    default: return width * (isa<LoadInst>(instruction) ? gatheredLane : scatteredLane) + shuffles(access.components);
+    case Access::Pattern::Interleaved:
+      return registers * access.period * memoryOperation + shuffles(access.period);
+    default:
+      return width * (isa<LoadInst>(instruction) ? gatheredLane : scatteredLane) +
+             shuffles(access.components);
   }
 }
 
-double wideCost(const Instruction& instruction, const TileShapes& shapes, unsigned width, const VectorUnit& unit) {
+double wideCost(const Instruction& instruction, const TileShapes& shapes, unsigned width,
+                const VectorUnit& unit) {
   const double scalar = scalarCost(instruction, unit);
   if (shapes.alongLanes(&instruction).isAffine()) return scalar;
   if (instruction.isTerminator()) return maskedBranch;
-  if (isFree(instruction) || isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst>(instruction)) return 0;
-  if (isa<LoadInst, StoreInst>(instruction) && hasVectorForm(instruction)) return accessCost(instruction, shapes, width, unit);
+  if (isFree(instruction) || isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst>(instruction))
+    return 0;
+  if (isa<LoadInst, StoreInst>(instruction) && hasVectorForm(instruction))
+    return accessCost(instruction, shapes, width, unit);
   if (const auto* atomic = dyn_cast<AtomicRMWInst>(&instruction)) {
     return shapes.variesByLane(atomic->getPointerOperand()) ? width * (scalar + gatheredLane) : scalar;
   }
@@ -106,7 +120,8 @@ bool isVectorWork(const Instruction& instruction, const TileShapes& shapes, cons
 }
 
 /// The most registers in use at once when these blocks run in turn, repeatedly if they are a loop.
-unsigned peakRegisters(ArrayRef<BasicBlock*> blocks, function_ref<unsigned(const Instruction&)> registersFor) {
+unsigned peakRegisters(ArrayRef<BasicBlock*> blocks,
+                       function_ref<unsigned(const Instruction&)> registersFor) {
   DenseSet<const Instruction*> live;
   unsigned current = 0;
   const auto use = [&](const Value* value) {
@@ -115,7 +130,8 @@ unsigned peakRegisters(ArrayRef<BasicBlock*> blocks, function_ref<unsigned(const
   };
   for (const PHINode& phi : blocks.front()->phis()) {
     for (const Value* incoming : phi.incoming_values()) {
-      if (isa<Instruction>(incoming) && is_contained(blocks, cast<Instruction>(incoming)->getParent())) use(incoming);
+      if (isa<Instruction>(incoming) && is_contained(blocks, cast<Instruction>(incoming)->getParent()))
+        use(incoming);
     }
   }
   unsigned peak = current;
@@ -151,7 +167,8 @@ Cost estimateCost(const BlockOrder& order, const Tile& tile, const VectorUnit& u
 Pressure measurePressure(const BlockOrder& order, const Tile& tile, const VectorUnit& unit) {
   const TileShapes shapes(order, tile);
   const auto registersFor = [&](const Instruction& value) {
-    const bool fills = isVectorWork(value, shapes, tile) && !value.getType()->isVoidTy() && !value.getType()->isIntegerTy(1);
+    const bool fills =
+        isVectorWork(value, shapes, tile) && !value.getType()->isVoidTy() && !value.getType()->isIntegerTy(1);
     return fills ? registersOf(value.getType(), tile.width, unit) : 0;
   };
 
@@ -161,15 +178,19 @@ Pressure measurePressure(const BlockOrder& order, const Tile& tile, const Vector
   for (BasicBlock* block : order.blocks()) {
     const Loop* loop = order.loops().getLoopFor(block);
     for (const Instruction& instruction : *block) {
-      if (!isVectorWork(instruction, shapes, tile) || isFree(instruction) || isa<ExtractElementInst, InsertElementInst>(instruction)) continue;
+      if (!isVectorWork(instruction, shapes, tile) || isFree(instruction) ||
+          isa<ExtractElementInst, InsertElementInst>(instruction))
+        continue;
       const unsigned operations = registersOf(dataType(instruction), tile.width, unit);
       pressure.vectorOperations += operations;
-      const double total = work[loop] += operations * std::pow(roundsOfLoop, order.loops().getLoopDepth(block));
+      const double total = work[loop] +=
+          operations * std::pow(roundsOfLoop, order.loops().getLoopDepth(block));
       if (total > work.lookup(busiest)) busiest = loop;
     }
   }
 
-  const auto blocks = to_vector(make_filter_range(order.blocks(), [&](BasicBlock* b) { return !busiest || busiest->contains(b); }));
+  const auto blocks = to_vector(
+      make_filter_range(order.blocks(), [&](BasicBlock* b) { return !busiest || busiest->contains(b); }));
   pressure.hasLoop = busiest != nullptr;
   pressure.liveRegisters = std::max(1U, peakRegisters(blocks, registersFor));
   for (BasicBlock* block : blocks) {
@@ -177,7 +198,8 @@ Pressure measurePressure(const BlockOrder& order, const Tile& tile, const Vector
     pressure.rowsDiverge |= shapes.variesByRow(block->getTerminator());
     for (const Instruction& instruction : *block) {
       if (!isa<LoadInst, StoreInst>(instruction) || !shapes.variesByLane(&instruction)) continue;
-      pressure.rowsShareLoads |= tile.rows > 1 && isa<LoadInst>(instruction) && !shapes.variesByRow(&instruction);
+      pressure.rowsShareLoads |=
+          tile.rows > 1 && isa<LoadInst>(instruction) && !shapes.variesByRow(&instruction);
       const Access access(instruction, shapes.alongLanes(getLoadStorePointerOperand(&instruction)));
       pressure.gathers |= access.pattern >= Access::Pattern::Strided;
     }

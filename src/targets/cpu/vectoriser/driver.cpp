@@ -25,7 +25,8 @@ class Driver {
     builder_.SetInsertPoint(newBlock());
     for (Type* type : regions_.slots) slots_.push_back(builder_.CreateAlloca(type));
     for (unsigned axis = 0; axis < 3; ++axis) {
-      begin_[axis] = axis < geometry_.dimensions ? boxField(offsetof(Box, begin), axis) : builder_.getInt64(0);
+      begin_[axis] =
+          axis < geometry_.dimensions ? boxField(offsetof(Box, begin), axis) : builder_.getInt64(0);
       end_[axis] = axis < geometry_.dimensions ? boxField(offsetof(Box, end), axis) : builder_.getInt64(1);
     }
     std::array<Value*, 3> group = begin_;
@@ -48,11 +49,14 @@ class Driver {
   BasicBlock* newBlock() { return BasicBlock::Create(entry_.getContext(), "", &entry_); }
 
   Value* boxField(size_t offset, unsigned axis) {
-    return builder_.CreateLoad(builder_.getInt64Ty(), builder_.CreateConstGEP1_64(builder_.getInt8Ty(), entry_.getArg(2),
-                                                                                  offset + axis * sizeof(size_t)));
+    return builder_.CreateLoad(
+        builder_.getInt64Ty(),
+        builder_.CreateConstGEP1_64(builder_.getInt8Ty(), entry_.getArg(2), offset + axis * sizeof(size_t)));
   }
 
-  Value* plus(Value* value, uint64_t distance) { return builder_.CreateAdd(value, builder_.getInt64(distance), "", true, true); }
+  Value* plus(Value* value, uint64_t distance) {
+    return builder_.CreateAdd(value, builder_.getInt64(distance), "", true, true);
+  }
 
   /// A loop of at least one round, whose body returns the position of the next.
   void loop(Value* begin, Value* end, function_ref<Value*(Value*)> body) {
@@ -98,7 +102,8 @@ class Driver {
         builder_.CreateBr(starts[region.successors.front()]);
         continue;
       }
-      SwitchInst* choice = builder_.CreateSwitch(builder_.CreateLoad(builder_.getInt32Ty(), slots_[nextRegionSlot]), done);
+      SwitchInst* choice =
+          builder_.CreateSwitch(builder_.CreateLoad(builder_.getInt32Ty(), slots_[nextRegionSlot]), done);
       for (const unsigned next : region.successors) choice->addCase(builder_.getInt32(next), starts[next]);
     }
     builder_.SetInsertPoint(done);
@@ -131,7 +136,8 @@ class Driver {
       for (Instruction& instruction : make_early_inc_range(block)) {
         const auto primitive = primitiveOf(&instruction);
         if (!primitive || primitive->kind != Primitive::Restore) continue;
-        instruction.replaceAllUsesWith(IRBuilder<>(start, start->begin()).CreateLoad(instruction.getType(), slots_[primitive->index]));
+        instruction.replaceAllUsesWith(
+            IRBuilder<>(start, start->begin()).CreateLoad(instruction.getType(), slots_[primitive->index]));
         instruction.eraseFromParent();
       }
     };
@@ -157,7 +163,8 @@ class Driver {
     Value* fits = builder_.getTrue();
     for (const unsigned axis : {0, 1}) {
       if (tile.extent(axis) == 1) continue;
-      fits = builder_.CreateAnd(fits, builder_.CreateICmpULE(plus(origin[axis], tile.extent(axis)), end_[axis]));
+      fits =
+          builder_.CreateAnd(fits, builder_.CreateICmpULE(plus(origin[axis], tile.extent(axis)), end_[axis]));
     }
     builder_.CreateCondBr(fits, fast, careful, MDBuilder(entry_.getContext()).createBranchWeights(63, 1));
     PHINode* next = PHINode::Create(builder_.getInt64Ty(), 2, "", join);
@@ -173,7 +180,8 @@ class Driver {
     builder_.SetInsertPoint(careful);
     const unsigned across = 1 - along;
     Value* rowsEnd = plus(origin[across], tile.extent(across));
-    if (tile.extent(across) > 1) rowsEnd = builder_.CreateBinaryIntrinsic(Intrinsic::umin, rowsEnd, end_[across]);
+    if (tile.extent(across) > 1)
+      rowsEnd = builder_.CreateBinaryIntrinsic(Intrinsic::umin, rowsEnd, end_[across]);
     count(origin[across], rowsEnd, 1, [&](Value* row) {
       std::array<Value*, 3> rowOrigin = origin;
       rowOrigin[across] = row;
@@ -189,8 +197,9 @@ class Driver {
     const size_t known = geometry_.knownExtent(tile.laneAxis);
     Value* laneCount = nullptr;
     if (tile.width > 1 && (known == 0 || known % tile.width != 0)) {
-      laneCount = builder_.CreateBinaryIntrinsic(Intrinsic::umin, builder_.CreateSub(end_[tile.laneAxis], origin[tile.laneAxis]),
-                                                 builder_.getInt64(tile.width));
+      laneCount = builder_.CreateBinaryIntrinsic(
+          Intrinsic::umin, builder_.CreateSub(end_[tile.laneAxis], origin[tile.laneAxis]),
+          builder_.getInt64(tile.width));
     }
     emitTile(*careful.body, tile, {origin, laneCount}, request_.memory, builder_);
   }

@@ -44,14 +44,16 @@ Value* Geometry::item(IRBuilderBase& builder, unsigned axis) const {
 Value* Geometry::extent(IRBuilderBase& builder, unsigned axis) const {
   if (axis >= axes()) return builder.getInt64(1);
   if (walk == Walk::Group) return actualSize(builder, axis);
-  return builder.CreateMul(builder.CreateMul(actualSize(builder, 0), actualSize(builder, 1)), actualSize(builder, 2));
+  return builder.CreateMul(builder.CreateMul(actualSize(builder, 0), actualSize(builder, 1)),
+                           actualSize(builder, 2));
 }
 
 Value* Geometry::groupId(IRBuilderBase& builder, unsigned axis) const {
   if (axis >= dimensions) return builder.getInt64(0);
   // A last group that is short may begin just below the limit.
   const uint64_t size = std::max<uint64_t>(1, localSize[axis]);
-  return numberBelow(builder, Primitive::GroupId, axis, smallIds ? (smallIdLimit + (uniformGroups ? 0 : size - 1)) / size : 0);
+  return numberBelow(builder, Primitive::GroupId, axis,
+                     smallIds ? (smallIdLimit + (uniformGroups ? 0 : size - 1)) / size : 0);
 }
 
 Value* Geometry::localId(IRBuilderBase& builder, unsigned axis) const {
@@ -59,15 +61,16 @@ Value* Geometry::localId(IRBuilderBase& builder, unsigned axis) const {
   if (axis >= dimensions) return builder.getInt64(0);
   const auto narrow = [&](Value* number) { return builder.CreateTrunc(number, builder.getInt32Ty()); };
   Value* id = narrow(item(builder, 0));
-  for (unsigned inner = 0; inner < axis; ++inner) id = builder.CreateUDiv(id, narrow(actualSize(builder, inner)));
+  for (unsigned inner = 0; inner < axis; ++inner)
+    id = builder.CreateUDiv(id, narrow(actualSize(builder, inner)));
   if (axis + 1 < dimensions) id = builder.CreateURem(id, narrow(actualSize(builder, axis)));
   return builder.CreateZExt(id, builder.getInt64Ty());
 }
 
 Value* Geometry::enqueuedSize(IRBuilderBase& builder, unsigned axis) const {
   if (localSize[axis] != 0) return builder.getInt64(localSize[axis]);
-  return numberBelow(builder, Primitive::ContextField, offsetof(LaunchContext, localSize) + axis * sizeof(size_t),
-                     maxWorkGroupSize + 1);
+  return numberBelow(builder, Primitive::ContextField,
+                     offsetof(LaunchContext, localSize) + axis * sizeof(size_t), maxWorkGroupSize + 1);
 }
 
 Value* Geometry::actualSize(IRBuilderBase& builder, unsigned axis) const {
@@ -88,7 +91,8 @@ Value* Geometry::linearId(IRBuilderBase& builder) const {
 
 Value* Geometry::capacity(IRBuilderBase& builder) const {
   const size_t size = localSize[0] * localSize[1] * localSize[2];
-  return size != 0 ? builder.getInt64(groupCapacity(size)) : field(builder, offsetof(LaunchContext, groupCapacity));
+  return size != 0 ? builder.getInt64(groupCapacity(size))
+                   : field(builder, offsetof(LaunchContext, groupCapacity));
 }
 
 uint64_t GroupState::reserve(uint64_t size) {
@@ -100,8 +104,9 @@ uint64_t GroupState::reserve(uint64_t size) {
 }
 
 Value* GroupState::array(IRBuilderBase& builder, uint64_t place) const {
-  return builder.CreateInBoundsPtrAdd(callPrimitive(builder, Primitive::GroupState, 0, builder.getPtrTy()),
-                                      builder.CreateMul(geometry_.capacity(builder), builder.getInt64(place)));
+  return builder.CreateInBoundsPtrAdd(
+      callPrimitive(builder, Primitive::GroupState, 0, builder.getPtrTy()),
+      builder.CreateMul(geometry_.capacity(builder), builder.getInt64(place)));
 }
 
 Value* GroupState::element(IRBuilderBase& builder, uint64_t place, uint64_t size) const {

@@ -35,7 +35,8 @@ struct Geometry {
   llvm::Value* capacity(llvm::IRBuilderBase& builder) const;
 
   /// Reads a number from the LaunchContext. Ids and sizes are `bounded` by smallIds.
-  llvm::Value* field(llvm::IRBuilderBase& builder, size_t offset, unsigned axis = 0, bool bounded = true) const;
+  llvm::Value* field(llvm::IRBuilderBase& builder, size_t offset, unsigned axis = 0,
+                     bool bounded = true) const;
 };
 
 /// Lays out what each work-item of a group keeps across barriers: an array for each value.

@@ -59,7 +59,9 @@ void run(Function& function, Passes&&... passes) {
   current->functions.clear();
 }
 
-auto hoistInvariants() { return createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()), /*UseMemorySSA=*/true); }
+auto hoistInvariants() {
+  return createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()), /*UseMemorySSA=*/true);
+}
 SROAPass splitVariables() { return {SROAOptions::ModifyCFG}; }
 
 bool hasLoops(const Function& function) {
@@ -81,17 +83,19 @@ void optimiseWorkItem(Function& function, bool tuned) {
     run(function, createFunctionToLoopPassAdaptor(LoopRotatePass()), hoistInvariants());
     if (!tuned) return run(function, SimplifyCFGPass());
     // Unrolling whole loops is what lets private arrays live in registers.
-    run(function, SimplifyCFGPass(), createFunctionToLoopPassAdaptor(LoopFullUnrollPass(3)), splitVariables());
+    run(function, SimplifyCFGPass(), createFunctionToLoopPassAdaptor(LoopFullUnrollPass(3)),
+        splitVariables());
   }
   if (!tuned) return;
-  run(function, GVNPass(GVNOptions().setPRE(false).setLoadPRE(false)), InstCombinePass(), hoistInvariants(), ADCEPass(),
-      SimplifyCFGPass());
+  run(function, GVNPass(GVNOptions().setPRE(false).setLoadPRE(false)), InstCombinePass(), hoistInvariants(),
+      ADCEPass(), SimplifyCFGPass());
 }
 
 void tidyRegion(Function& function) { run(function, EarlyCSEPass(), ADCEPass(), SimplifyCFGPass()); }
 
 void unrollRequestedLoops(Function& function) {
-  run(function, LoopUnrollPass(LoopUnrollOptions(2, /*OnlyWhenForced=*/true).setRuntime(true)), SimplifyCFGPass(), EarlyCSEPass());
+  run(function, LoopUnrollPass(LoopUnrollOptions(2, /*OnlyWhenForced=*/true).setRuntime(true)),
+      SimplifyCFGPass(), EarlyCSEPass());
 }
 
 void normaliseControlFlow(Function& function) {
@@ -105,8 +109,8 @@ void normaliseControlFlow(Function& function) {
 void optimiseDriver(Function& function, bool tuned) {
   run(function, PromotePass(), EarlyCSEPass(), ADCEPass(), SimplifyCFGPass());
   if (!tuned) return;
-  run(function, InstCombinePass(), hoistInvariants(), createFunctionToLoopPassAdaptor(IndVarSimplifyPass()), EarlyCSEPass(),
-      SimplifyCFGPass());
+  run(function, InstCombinePass(), hoistInvariants(), createFunctionToLoopPassAdaptor(IndVarSimplifyPass()),
+      EarlyCSEPass(), SimplifyCFGPass());
 }
 
 }  // namespace poclstatic::cpu

@@ -64,7 +64,9 @@ struct LinearAddress {
            source->getType()->getScalarSizeInBits() >= 32;
   }
 
-  int64_t distanceFrom(const LinearAddress& other) const { return SignExtend64(offset - other.offset, narrow ? 32 : 64); }
+  int64_t distanceFrom(const LinearAddress& other) const {
+    return SignExtend64(offset - other.offset, narrow ? 32 : 64);
+  }
 
   std::map<const Value*, uint64_t> terms;
   uint64_t offset = 0;
@@ -72,9 +74,11 @@ struct LinearAddress {
 };
 
 bool isCandidate(const Instruction& instruction, const TileShapes& shapes) {
-  if (!isa<LoadInst, StoreInst>(instruction) || instruction.isVolatile() || instruction.isAtomic()) return false;
+  if (!isa<LoadInst, StoreInst>(instruction) || instruction.isVolatile() || instruction.isAtomic())
+    return false;
   const Type* type = getLoadStoreType(&instruction);
-  if (!(type->isIntegerTy() || type->isFloatingPointTy()) || !is_contained({8U, 16U, 32U, 64U}, type->getScalarSizeInBits())) {
+  if (!(type->isIntegerTy() || type->isFloatingPointTy()) ||
+      !is_contained({8U, 16U, 32U, 64U}, type->getScalarSizeInBits())) {
     return false;
   }
   const Access access(instruction, shapes.alongLanes(getLoadStorePointerOperand(&instruction)));
@@ -96,20 +100,25 @@ struct Family {
 };
 
 void merge(ArrayRef<std::pair<int64_t, Instruction*>> run) {
-  const auto inOrder = [](const auto& left, const auto& right) { return left.second->comesBefore(right.second); };
+  const auto inOrder = [](const auto& left, const auto& right) {
+    return left.second->comesBefore(right.second);
+  };
   const bool loads = isa<LoadInst>(run.front().second);
   const auto [distance, place] = loads ? *min_element(run, inOrder) : *max_element(run, inOrder);
   IRBuilder<> builder(place);
-  Value* address = builder.CreateInBoundsPtrAdd(getLoadStorePointerOperand(place), builder.getInt64(run.front().first - distance));
+  Value* address = builder.CreateInBoundsPtrAdd(getLoadStorePointerOperand(place),
+                                                builder.getInt64(run.front().first - distance));
   auto* type = FixedVectorType::get(getLoadStoreType(place), run.size());
   const Align alignment = getLoadStoreAlignment(run.front().second);
   Instruction* merged = loads ? builder.CreateAlignedLoad(type, address, alignment) : nullptr;
   Value* stored = PoisonValue::get(type);
   for (const auto& [index, member] : enumerate(make_second_range(run))) {
     if (loads) {
-      member->replaceAllUsesWith(builder.CreateBitCast(builder.CreateExtractElement(merged, index), member->getType()));
+      member->replaceAllUsesWith(
+          builder.CreateBitCast(builder.CreateExtractElement(merged, index), member->getType()));
     } else {
-      stored = builder.CreateInsertElement(stored, builder.CreateBitCast(member->getOperand(0), type->getElementType()), index);
+      stored = builder.CreateInsertElement(
+          stored, builder.CreateBitCast(member->getOperand(0), type->getElementType()), index);
     }
   }
   if (!loads) merged = builder.CreateAlignedStore(stored, address, alignment);
@@ -150,7 +159,8 @@ void mergeAccesses(Function& region, const Tile& tile, const MemoryTraits& memor
         if (address && !joined && family.leader->getOpcode() == instruction.getOpcode() &&
             sizeOf(*family.leader) == sizeOf(instruction) && family.address.terms == address->terms) {
           const int64_t distance = address->distanceFrom(family.address);
-          joined = distance % sizeOf(instruction) == 0 && family.members.emplace(distance, &instruction).second;
+          joined =
+              distance % sizeOf(instruction) == 0 && family.members.emplace(distance, &instruction).second;
           if (joined) return false;
         }
         return mayConflict(*family.leader, instruction);
@@ -171,7 +181,9 @@ bool requestRowUnrolling(Function& region, const Tile& tile, const MemoryTraits&
   bool requested = false;
   for (Loop* loop : order.loops().getLoopsInPreorder()) {
     BasicBlock* body = loop->getHeader();
-    if (loop->getNumBlocks() != 1 || body->size() > largestUnrolledBody || shapes.varies(body->getTerminator())) continue;
+    if (loop->getNumBlocks() != 1 || body->size() > largestUnrolledBody ||
+        shapes.varies(body->getTerminator()))
+      continue;
     unsigned walkedSize = 0;
     for (Instruction& access : *body) {
       if (!isCandidate(access, shapes)) continue;
@@ -180,7 +192,8 @@ bool requestRowUnrolling(Function& region, const Tile& tile, const MemoryTraits&
         if (loop->isLoopInvariant(term)) continue;
         const auto* counter = dyn_cast<PHINode>(term);
         const APInt* increment = nullptr;
-        const bool counts = counter && match(counter->getIncomingValueForBlock(body), m_AddLike(m_Specific(counter), m_APInt(increment)));
+        const bool counts = counter && match(counter->getIncomingValueForBlock(body),
+                                             m_AddLike(m_Specific(counter), m_APInt(increment)));
         step += counts ? scale * increment->getSExtValue() : UINT32_MAX;
       }
       if (step == sizeOf(access)) walkedSize = std::max(walkedSize, sizeOf(access));

@@ -32,14 +32,16 @@ bool mayWaitForOthers(const BlockOrder& order) {
       const Instruction* source = sources[next];
       if (source->isAtomic() || source->isVolatile()) return true;
       const auto add = [&](const Value* value) {
-        if (isa<Instruction>(value) && loop->contains(cast<Instruction>(value))) sources.insert(cast<Instruction>(value));
+        if (isa<Instruction>(value) && loop->contains(cast<Instruction>(value)))
+          sources.insert(cast<Instruction>(value));
       };
       for (const Value* operand : source->operands()) add(operand);
       if (!isa<PHINode>(source)) continue;
       // Which value a phi takes is decided by the branches above it.
       for (const BasicBlock* block : cast<PHINode>(source)->blocks()) {
         add(block->getTerminator());
-        if (const auto* dominator = order.dominators()[block]->getIDom()) add(dominator->getBlock()->getTerminator());
+        if (const auto* dominator = order.dominators()[block]->getIDom())
+          add(dominator->getBlock()->getTerminator());
       }
     }
   }
@@ -49,7 +51,8 @@ bool mayWaitForOthers(const BlockOrder& order) {
 Tile vectorAlong(unsigned axis, const PlanRequest& request) {
   const size_t known = request.geometry.knownExtent(axis);
   const size_t extent = known != 0 ? known : request.tuned ? request.typicalExtent[axis] : SIZE_MAX / 2;
-  const auto width = static_cast<unsigned>(std::min<uint64_t>(request.memory.unit.naturalWidth(), PowerOf2Ceil(extent)));
+  const auto width =
+      static_cast<unsigned>(std::min<uint64_t>(request.memory.unit.naturalWidth(), PowerOf2Ceil(extent)));
   return {axis, request.forced.width.value_or(width), 1, axis == 0 ? 1U : 0U, 1};
 }
 
@@ -57,14 +60,16 @@ Tile vectorAlong(unsigned axis, const PlanRequest& request) {
 Cost costAlong(const BlockOrder& order, const Tile& tile, const PlanRequest& request) {
   Cost cost = estimateCost(order, tile, request.memory.unit);
   const size_t extent = request.typicalExtent[tile.laneAxis];
-  if (request.tuned) cost.wide *= static_cast<double>(alignTo(extent, tile.width)) / static_cast<double>(extent);
+  if (request.tuned)
+    cost.wide *= static_cast<double>(alignTo(extent, tile.width)) / static_cast<double>(extent);
   return cost;
 }
 
 std::pair<Tile, Cost> bestVector(const BlockOrder& order, const PlanRequest& request) {
   // What crosses a barrier can only be found along y if the rows' length is known.
   const Geometry& geometry = request.geometry;
-  const bool mayTurn = geometry.axes() > 1 && (geometry.walk == Geometry::Walk::Range || geometry.localSize[0] != 0);
+  const bool mayTurn =
+      geometry.axes() > 1 && (geometry.walk == Geometry::Walk::Range || geometry.localSize[0] != 0);
   const Tile tile = vectorAlong(mayTurn ? request.forced.laneAxis.value_or(0) : 0, request);
   const Cost cost = costAlong(order, tile, request);
   if (!mayTurn || !request.tuned || request.forced.laneAxis) return {tile, cost};
@@ -95,7 +100,8 @@ class RegionPlanner {
       refine(*plan.fast->body, tile);
     }
     const auto divides = [&](unsigned axis) {
-      return tile.extent(axis) == 1 || (request_.geometry.knownExtent(axis) != 0 && request_.geometry.knownExtent(axis) % tile.extent(axis) == 0);
+      return tile.extent(axis) == 1 || (request_.geometry.knownExtent(axis) != 0 &&
+                                        request_.geometry.knownExtent(axis) % tile.extent(axis) == 0);
     };
     if (plan.fast && !guessed && divides(0) && divides(1)) {
       plan.careful.reset();
@@ -151,7 +157,8 @@ class RegionPlanner {
 
     const unsigned registers = request_.memory.unit.registerCount;
     unsigned copies = pressure.hasLoop ? (pressure.lanesDiverge ? 4 : 8) : 4;
-    copies = std::min({copies, registers * 7 / 8 / pressure.liveRegisters, operationBudget / std::max(1U, pressure.vectorOperations)});
+    copies = std::min({copies, registers * 7 / 8 / pressure.liveRegisters,
+                       operationBudget / std::max(1U, pressure.vectorOperations)});
     if (pressure.gathers) copies = 1;
     if (request_.tileBytesPerItem != 0) {
       copies = std::min<uint64_t>(copies, tileMemoryBudget / (request_.tileBytesPerItem * tile.width));
@@ -175,7 +182,9 @@ class RegionPlanner {
       plan.rowsShareLoads = true;
     } else {
       tile.registers = fitting(copies, tile.laneAxis, tile.width);
-      tile.rows = hasRows && pressure.hasLoop && !pressure.rowsDiverge ? fitting(copies / tile.registers, tile.rowAxis, 1) : 1;
+      tile.rows = hasRows && pressure.hasLoop && !pressure.rowsDiverge
+                      ? fitting(copies / tile.registers, tile.rowAxis, 1)
+                      : 1;
     }
     if (narrow.width > 1) tile.registers = request_.forced.registers.value_or(tile.registers);
     if (tile.rowAxis < request_.geometry.axes()) tile.rows = request_.forced.rows.value_or(tile.rows);
@@ -190,7 +199,8 @@ class RegionPlanner {
       if (!isa<LoadInst, StoreInst>(original)) continue;
       const auto* copy = cast<Instruction>(copies[&original]);
       const Access access(*copy, shapes.alongLanes(getLoadStorePointerOperand(copy)));
-      if (access.pattern == Access::Pattern::Contiguous || access.period == access.components) markOftenContiguous(original);
+      if (access.pattern == Access::Pattern::Contiguous || access.period == access.components)
+        markOftenContiguous(original);
     }
   }
 
@@ -208,11 +218,15 @@ void planKernel(Function& kernel, PlanRequest& request) {
   request.keepsVectors = request.mayWait || request.forced.width == 1;
   // A kernel without vectors of its own is decided region by region.
   const auto isVector = [](const Instruction& instruction) { return instruction.getType()->isVectorTy(); };
-  if (request.keepsVectors || request.forced.width || !request.tuned || none_of(instructions(kernel), isVector)) return;
+  if (request.keepsVectors || request.forced.width || !request.tuned ||
+      none_of(instructions(kernel), isVector))
+    return;
   const Cost cost = bestVector(order, request).second;
   request.keepsVectors = cost.scalar <= cost.wide;
 }
 
-Plan planRegion(Function& region, const PlanRequest& request) { return RegionPlanner(region, request).plan(); }
+Plan planRegion(Function& region, const PlanRequest& request) {
+  return RegionPlanner(region, request).plan();
+}
 
 }  // namespace poclstatic::cpu

@@ -52,7 +52,8 @@ std::optional<PrimitiveCall> recognise(StringRef name) {
     if (!name.consume_front(text)) continue;
     uint32_t index = 0;
     if (kind == Primitive::Reduce || kind == Primitive::Scan) {
-      index = find_if(combineNames, [&](StringRef combine) { return name.starts_with(combine); }) - combineNames;
+      index =
+          find_if(combineNames, [&](StringRef combine) { return name.starts_with(combine); }) - combineNames;
     } else {
       name.consumeInteger(10, index);
     }
@@ -65,7 +66,8 @@ void mark(Function& function, PrimitiveCall primitive) {
   LLVMContext& context = function.getContext();
   const uint64_t code = uint64_t{primitive.index} << 8 | static_cast<uint8_t>(primitive.kind);
   function.setMetadata(
-      markName, MDNode::get(context, ConstantAsMetadata::get(ConstantInt::get(Type::getInt64Ty(context), code))));
+      markName,
+      MDNode::get(context, ConstantAsMetadata::get(ConstantInt::get(Type::getInt64Ty(context), code))));
   function.setAttributes({});
   function.setDoesNotThrow();
   function.setWillReturn();
@@ -125,13 +127,15 @@ CallInst* callPrimitive(IRBuilderBase& builder, Primitive kind, uint32_t index, 
   Function* function = module.getFunction(name);
   if (!function) {
     const auto types = map_to_vector(operands, [](Value* operand) { return operand->getType(); });
-    function = Function::Create(FunctionType::get(result, types, false), Function::ExternalLinkage, name, module);
+    function =
+        Function::Create(FunctionType::get(result, types, false), Function::ExternalLinkage, name, module);
     mark(*function, {kind, index});
   }
   return builder.CreateCall(function, operands);
 }
 
-void lowerPrimitives(Function& function, function_ref<Value*(PrimitiveCall, CallInst&, IRBuilderBase&)> lower) {
+void lowerPrimitives(Function& function,
+                     function_ref<Value*(PrimitiveCall, CallInst&, IRBuilderBase&)> lower) {
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     const auto primitive = primitiveOf(&instruction);
     if (!primitive) continue;

@@ -68,8 +68,8 @@ bool isPrimitive(const llvm::Value* value, Primitive kind);
 /// The primitive depends on which work-items run it together.
 bool isCrossLane(Primitive kind);
 
-llvm::CallInst* callPrimitive(llvm::IRBuilderBase& builder, Primitive kind, uint32_t index, llvm::Type* result,
-                              llvm::ArrayRef<llvm::Value*> operands = {});
+llvm::CallInst* callPrimitive(llvm::IRBuilderBase& builder, Primitive kind, uint32_t index,
+                              llvm::Type* result, llvm::ArrayRef<llvm::Value*> operands = {});
 
 /// Replaces each primitive call for which `lower`, given a builder just before it, returns a value.
 void lowerPrimitives(

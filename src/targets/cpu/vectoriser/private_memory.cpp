@@ -22,10 +22,12 @@ struct Uses {
     }
     // A pointer that may be into something else cannot be reinterpreted.
     const auto isForeign = [&](Value* operand) {
-      return operand->getType()->isPointerTy() && !isa<UndefValue>(operand) && !pointers.contains(dyn_cast<Instruction>(operand));
+      return operand->getType()->isPointerTy() && !isa<UndefValue>(operand) &&
+             !pointers.contains(dyn_cast<Instruction>(operand));
     };
     escapes |= any_of(pointers, [&](Instruction* pointer) { return any_of(pointer->operands(), isForeign); });
-    escapes |= any_of(comparisons, [&](Instruction* comparison) { return any_of(comparison->operands(), isForeign); });
+    escapes |= any_of(comparisons,
+                      [&](Instruction* comparison) { return any_of(comparison->operands(), isForeign); });
   }
 
   void add(const Use& use) {
@@ -36,7 +38,8 @@ struct Uses {
       markers.push_back(cast<IntrinsicInst>(user));
     } else if (isa<ICmpInst>(user)) {
       comparisons.push_back(user);
-    } else if (isa<LoadInst, MemSetInst, MemCpyInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == 1)) {
+    } else if (isa<LoadInst, MemSetInst, MemCpyInst>(user) ||
+               (isa<StoreInst>(user) && use.getOperandNo() == 1)) {
       accesses.insert(user);
     } else {
       escapes = true;
@@ -60,7 +63,9 @@ bool crossesBarrier(AllocaInst& array, const Uses& uses) {
   while (!pending.empty()) {
     for (Instruction* at = pending.pop_back_val(); at; at = at->getNextNode()) {
       if (isPrimitive(at, Primitive::Barrier)) return true;
-      if (is_contained(uses.markers, at) && cast<IntrinsicInst>(at)->getIntrinsicID() == Intrinsic::lifetime_end) break;
+      if (is_contained(uses.markers, at) &&
+          cast<IntrinsicInst>(at)->getIntrinsicID() == Intrinsic::lifetime_end)
+        break;
       if (!at->isTerminator()) continue;
       for (BasicBlock* next : successors(at)) {
         if (seen.insert(next).second) pending.push_back(&next->front());
@@ -78,7 +83,8 @@ bool useArgumentInPlace(AllocaInst& array, const Uses& uses) {
   };
   const auto writers = to_vector(make_filter_range(uses.accesses, writes));
   auto* copy = writers.size() == 1 ? dyn_cast<MemCpyInst>(writers.front()) : nullptr;
-  if (uses.escapes || !copy || copy->getRawDest() != &array || !isPrimitive(copy->getRawSource(), Primitive::Argument)) {
+  if (uses.escapes || !copy || copy->getRawDest() != &array ||
+      !isPrimitive(copy->getRawSource(), Primitive::Argument)) {
     return false;
   }
   Instruction* argument = cast<Instruction>(copy->getRawSource())->clone();
@@ -98,12 +104,14 @@ uint64_t grainOf(const Uses& uses, const DataLayout& layout) {
       const auto* length = dyn_cast<ConstantInt>(bulk->getLength());
       if (!length) return 0;
       limit = MinAlign(limit, MinAlign(length->getZExtValue(), bulk->getDestAlign().valueOrOne().value()));
-      if (const auto* copy = dyn_cast<MemCpyInst>(bulk)) limit = MinAlign(limit, copy->getSourceAlign().valueOrOne().value());
+      if (const auto* copy = dyn_cast<MemCpyInst>(bulk))
+        limit = MinAlign(limit, copy->getSourceAlign().valueOrOne().value());
       continue;
     }
     Type* type = getLoadStoreType(access);
     const uint64_t size = layout.getTypeStoreSize(type);
-    if (type->isAggregateType() || type->isPtrOrPtrVectorTy() || type->getPrimitiveSizeInBits() != 8 * size) return 0;
+    if (type->isAggregateType() || type->isPtrOrPtrVectorTy() || type->getPrimitiveSizeInBits() != 8 * size)
+      return 0;
     const uint64_t alignment = MinAlign(size, getLoadStoreAlignment(access).value());
     if (alignment < size) limit = std::min(limit, alignment);
     widest = std::max<uint64_t>(widest, layout.getTypeStoreSize(type->getScalarType()));
@@ -111,7 +119,8 @@ uint64_t grainOf(const Uses& uses, const DataLayout& layout) {
   const auto hasWords = [&](Instruction* access) {
     return !isa<MemIntrinsic>(access) && getLoadStoreType(access)->getScalarSizeInBits() == 32;
   };
-  return std::min(limit, widest == 0 || any_of(uses.accesses, hasWords) ? sizeof(uint32_t) : llvm::bit_floor(widest));
+  return std::min(
+      limit, widest == 0 || any_of(uses.accesses, hasWords) ? sizeof(uint32_t) : llvm::bit_floor(widest));
 }
 
 /// Turns a bulk operation into a loop of grain-sized ones.
@@ -124,12 +133,14 @@ void expand(MemIntrinsic& bulk, uint64_t grain) {
     builder.SetInsertPoint(body);
     Value* value = nullptr;
     if (auto* copy = dyn_cast<MemCpyInst>(&bulk)) {
-      value = builder.CreateAlignedLoad(word, builder.CreateInBoundsGEP(word, copy->getRawSource(), index), Align(grain));
+      value = builder.CreateAlignedLoad(word, builder.CreateInBoundsGEP(word, copy->getRawSource(), index),
+                                        Align(grain));
     } else {
       value = builder.CreateMul(builder.CreateZExt(cast<MemSetInst>(bulk).getValue(), word),
                                 builder.getInt(APInt::getSplat(8 * grain, APInt(8, 1))));
     }
-    builder.CreateAlignedStore(value, builder.CreateInBoundsGEP(word, bulk.getRawDest(), index), Align(grain));
+    builder.CreateAlignedStore(value, builder.CreateInBoundsGEP(word, bulk.getRawDest(), index),
+                               Align(grain));
   }
   bulk.eraseFromParent();
 }
@@ -141,7 +152,8 @@ struct Placement {
   uint64_t place;
 
   Value* count(IRBuilderBase& builder) const {
-    return state ? geometry.capacity(builder) : callPrimitive(builder, Primitive::TileSize, 0, builder.getInt64Ty());
+    return state ? geometry.capacity(builder)
+                 : callPrimitive(builder, Primitive::TileSize, 0, builder.getInt64Ty());
   }
 
   /// The work-item's own element, when each has this size.
@@ -150,7 +162,8 @@ struct Placement {
     Value* lane = callPrimitive(builder, Primitive::TileLane, 0, builder.getInt64Ty());
     Value* offset = builder.CreateAdd(builder.CreateMul(count(builder), builder.getInt64(place)),
                                       builder.CreateMul(lane, builder.getInt64(size)));
-    return builder.CreateInBoundsPtrAdd(callPrimitive(builder, Primitive::Arena, 0, builder.getPtrTy()), offset);
+    return builder.CreateInBoundsPtrAdd(callPrimitive(builder, Primitive::Arena, 0, builder.getPtrTy()),
+                                        offset);
   }
 
   void name(Instruction& access) const { setObject(access, (state ? "state" : "tile") + Twine(place)); }
@@ -166,19 +179,25 @@ void interleaveAccess(Instruction& access, uint64_t grain, const Placement& plac
   if (within) offset = builder.CreateAnd(offset, ~(grain - 1));
   Value* own = placement.element(builder, grain);
 
-  Type* pieceType = pieces == 1 ? type : type->getScalarSizeInBits() == 8 * grain ? type->getScalarType() : builder.getIntNTy(8 * grain);
+  Type* pieceType = pieces == 1                                ? type
+                    : type->getScalarSizeInBits() == 8 * grain ? type->getScalarType()
+                                                               : builder.getIntNTy(8 * grain);
   Type* wholeType = pieces == 1 ? type : FixedVectorType::get(pieceType, pieces);
-  Value* whole = isa<LoadInst>(access) ? PoisonValue::get(wholeType) : builder.CreateBitCast(access.getOperand(0), wholeType);
+  Value* whole = isa<LoadInst>(access) ? PoisonValue::get(wholeType)
+                                       : builder.CreateBitCast(access.getOperand(0), wholeType);
   for (uint64_t piece = 0; piece < pieces; ++piece) {
-    Value* distance = builder.CreateMul(builder.CreateAdd(offset, builder.getInt64(piece * grain)), placement.count(builder));
-    Value* address = builder.CreateInBoundsPtrAdd(own, within ? builder.CreateAdd(distance, within) : distance);
+    Value* distance = builder.CreateMul(builder.CreateAdd(offset, builder.getInt64(piece * grain)),
+                                        placement.count(builder));
+    Value* address =
+        builder.CreateInBoundsPtrAdd(own, within ? builder.CreateAdd(distance, within) : distance);
     const Align alignment(std::min(size, grain));
     if (isa<LoadInst>(access)) {
       LoadInst* load = builder.CreateAlignedLoad(pieceType, address, alignment);
       placement.name(*load);
       whole = pieces == 1 ? load : builder.CreateInsertElement(whole, load, piece);
     } else {
-      placement.name(*builder.CreateAlignedStore(pieces == 1 ? whole : builder.CreateExtractElement(whole, piece), address, alignment));
+      placement.name(*builder.CreateAlignedStore(
+          pieces == 1 ? whole : builder.CreateExtractElement(whole, piece), address, alignment));
     }
   }
   if (isa<LoadInst>(access)) access.replaceAllUsesWith(builder.CreateBitCast(whole, type));
@@ -216,8 +235,9 @@ uint64_t placePrivateMemory(Function& kernel, const Geometry& geometry, GroupSta
       const uint64_t slack = alignment > arenaAlignment ? alignment : 0;
       const uint64_t bytes = array->getAllocationSize(layout).value_or(TypeSize::getZero());
       const uint64_t size = alignTo(std::max<uint64_t>(1, bytes), alignment) + slack;
-      const Placement placement{geometry, crosses ? &state : nullptr,
-                                crosses ? state.reserve(size) : alignTo(tileBytes, std::min(alignment, arenaAlignment))};
+      const Placement placement{
+          geometry, crosses ? &state : nullptr,
+          crosses ? state.reserve(size) : alignTo(tileBytes, std::min(alignment, arenaAlignment))};
       if (!crosses) tileBytes = placement.place + size;
 
       if (const uint64_t grain = interleave ? grainOf(uses, layout) : 0) {

@@ -71,7 +71,9 @@ class Cutter {
     const BlockOrder order(kernel_);
     for (unsigned axis = 0; axis < geometry_.axes(); ++axis) shapes_.emplace_back(order, axis, Along::Group);
     const bool mayPart = any_of(starts_, [&](BasicBlock* start) {
-      return any_of(shapes_, [&](const Shapes& shapes) { return !shapes.schedule()[order.positionOf(start)].complete; });
+      return any_of(shapes_, [&](const Shapes& shapes) {
+        return !shapes.schedule()[order.positionOf(start)].complete;
+      });
     });
     // Some work-items may have returned while others go on, so each notes which region it waits for.
     if (mayPart) awaited_ = state_.reserve(sizeof(uint32_t));
@@ -88,7 +90,8 @@ class Cutter {
     steps.insert(value);
     unsigned vectors = 0;
     for (size_t next = 0; next < steps.size(); ++next) {
-      if (!shapes_.front()[steps[next]].isAffine()) vectors += steps[next]->isIntDivRem() ? maxRecomputedVectors : 1;
+      if (!shapes_.front()[steps[next]].isAffine())
+        vectors += steps[next]->isIntDivRem() ? maxRecomputedVectors : 1;
       if (vectors > maxRecomputedVectors || steps.size() > maxRecomputed) return false;
       for (Value* operand : steps[next]->operands()) {
         auto* source = dyn_cast<Instruction>(operand);
@@ -196,9 +199,11 @@ class Cutter {
   Value* addStrides(IRBuilderBase& builder, Value* value, const Home& home, int64_t sign) const {
     for (const auto& [axis, stride] : enumerate(home.strides)) {
       if (stride == 0) continue;
-      Value* offset = builder.CreateMul(geometry_.item(builder, axis), builder.getInt64(static_cast<uint64_t>(stride) * sign));
-      value = value->getType()->isPointerTy() ? builder.CreatePtrAdd(value, offset)
-                                              : builder.CreateAdd(value, builder.CreateTrunc(offset, value->getType()));
+      Value* offset = builder.CreateMul(geometry_.item(builder, axis),
+                                        builder.getInt64(static_cast<uint64_t>(stride) * sign));
+      value = value->getType()->isPointerTy()
+                  ? builder.CreatePtrAdd(value, offset)
+                  : builder.CreateAdd(value, builder.CreateTrunc(offset, value->getType()));
     }
     return value;
   }
@@ -207,7 +212,9 @@ class Cutter {
     return callPrimitive(builder, Primitive::Slot, slot, builder.getPtrTy());
   }
 
-  static Type* storedType(Type* type) { return type->isIntOrIntVectorTy(1) ? type->getWithNewBitWidth(8) : type; }
+  static Type* storedType(Type* type) {
+    return type->isIntOrIntVectorTy(1) ? type->getWithNewBitWidth(8) : type;
+  }
 
   void save(IRBuilderBase& builder, Instruction* value) {
     const Home& home = homeOf(value);
@@ -226,10 +233,12 @@ class Cutter {
   Value* restore(IRBuilderBase& builder, Instruction* value) {
     const Home& home = homeOf(value);
     if (home.slot) {
-      return addStrides(builder, callPrimitive(builder, Primitive::Restore, *home.slot, value->getType()), home, 1);
+      return addStrides(builder, callPrimitive(builder, Primitive::Restore, *home.slot, value->getType()),
+                        home, 1);
     }
     Type* type = storedType(value->getType());
-    LoadInst* load = builder.CreateAlignedLoad(type, state_.element(builder, home.place, sizeOf(value)), Align(1));
+    LoadInst* load =
+        builder.CreateAlignedLoad(type, state_.element(builder, home.place, sizeOf(value)), Align(1));
     nameHome(*load, home);
     markSameAlong(*load, home.sameAlong);
     return addStrides(builder, builder.CreateTruncOrBitCast(load, value->getType()), home, 1);
@@ -240,12 +249,15 @@ class Cutter {
   }
 
   void await(IRBuilderBase& builder, unsigned region) {
-    setObject(*builder.CreateStore(builder.getInt32(region), state_.element(builder, *awaited_, sizeof(uint32_t))), "awaited");
+    setObject(
+        *builder.CreateStore(builder.getInt32(region), state_.element(builder, *awaited_, sizeof(uint32_t))),
+        "awaited");
   }
 
   Region extract(BasicBlock* start) {
     Region region;
-    region.body = Function::Create(kernel_.getFunctionType(), Function::InternalLinkage, "region", kernel_.getParent());
+    region.body =
+        Function::Create(kernel_.getFunctionType(), Function::InternalLinkage, "region", kernel_.getParent());
     region.body->copyAttributesFrom(&kernel_);
     IRBuilder<> entry(BasicBlock::Create(kernel_.getContext(), "", region.body));
 
@@ -271,7 +283,8 @@ class Cutter {
     for (BasicBlock* block : blocks) {
       cloned.push_back(cast<BasicBlock>(copies[block]));
       for (PHINode& phi : cloned.back()->phis()) {
-        phi.removeIncomingValueIf([&](unsigned index) { return !blocks.contains(phi.getIncomingBlock(index)); });
+        phi.removeIncomingValueIf(
+            [&](unsigned index) { return !blocks.contains(phi.getIncomingBlock(index)); });
       }
       // A value that this region only passes on is at home already.
       for (Instruction& instruction : *block) {
@@ -287,7 +300,8 @@ class Cutter {
 
     const unsigned number = regionAt_.lookup(start);
     if (awaited_ && number != 0) {
-      LoadInst* awaited = entry.CreateLoad(entry.getInt32Ty(), state_.element(entry, *awaited_, sizeof(uint32_t)));
+      LoadInst* awaited =
+          entry.CreateLoad(entry.getInt32Ty(), state_.element(entry, *awaited_, sizeof(uint32_t)));
       setObject(*awaited, "awaited");
       BasicBlock* absent = BasicBlock::Create(kernel_.getContext(), "", region.body);
       ReturnInst::Create(kernel_.getContext(), absent);

@@ -21,8 +21,9 @@ unsigned countOf(const Type* type) {
 }
 
 bool involvesVectors(const Instruction& instruction) {
-  return instruction.getType()->isVectorTy() ||
-         any_of(instruction.operands(), [](const Value* operand) { return operand->getType()->isVectorTy(); });
+  return instruction.getType()->isVectorTy() || any_of(instruction.operands(), [](const Value* operand) {
+           return operand->getType()->isVectorTy();
+         });
 }
 
 /// A split value is put together again at once, and the builder sees through that at each later use.
@@ -80,7 +81,9 @@ class Scalariser {
     const unsigned from = value->getType()->getScalarSizeInBits();
     const unsigned to = type->getScalarSizeInBits();
     // Poison in one component must not spoil the others that share its word.
-    const auto bitsAt = [&](unsigned index) { return builder_.CreateBitCast(component(value, index), builder_.getIntNTy(from)); };
+    const auto bitsAt = [&](unsigned index) {
+      return builder_.CreateBitCast(component(value, index), builder_.getIntNTy(from));
+    };
     return join(type, [&](unsigned index) {
       Type* word = builder_.getIntNTy(to);
       Value* bits = Constant::getNullValue(word);
@@ -97,7 +100,8 @@ class Scalariser {
   /// Narrow components are cheaper to shift out of words than to shuffle.
   Type* wordsFor(Type* type) {
     const unsigned bits = type->getPrimitiveSizeInBits();
-    if (type->getScalarSizeInBits() % 8 != 0 || type->getScalarSizeInBits() >= 32 || bits == 0) return nullptr;
+    if (type->getScalarSizeInBits() % 8 != 0 || type->getScalarSizeInBits() >= 32 || bits == 0)
+      return nullptr;
     if (bits == 16 || bits == 32) return builder_.getIntNTy(bits);
     return bits % 32 == 0 ? FixedVectorType::get(builder_.getInt32Ty(), bits / 32) : nullptr;
   }
@@ -121,7 +125,8 @@ class Scalariser {
     if (isa<FPMathOperator>(call)) builder_.setFastMathFlags(call.getFastMathFlags());
     if (isTriviallyVectorizable(id) && call.getType()->isVectorTy()) {
       return join(call.getType(), [&](unsigned index) {
-        const auto operands = map_to_vector(call.args(), [&](Value* operand) { return component(operand, index); });
+        const auto operands =
+            map_to_vector(call.args(), [&](Value* operand) { return component(operand, index); });
         return builder_.CreateIntrinsic(call.getType()->getScalarType(), id, operands);
       });
     }
@@ -150,7 +155,8 @@ class Scalariser {
     if (isa<BitCastInst>(instruction)) return reinterpret(instruction.getOperand(0), type);
     if (isa<PHINode>(instruction)) {
       Components& components = phis_.emplace_back().components;
-      for (unsigned index = 0; index < countOf(type); ++index) components.push_back(builder_.CreatePHI(type->getScalarType(), 2));
+      for (unsigned index = 0; index < countOf(type); ++index)
+        components.push_back(builder_.CreatePHI(type->getScalarType(), 2));
       builder_.SetInsertPoint(instruction.getParent()->getFirstNonPHIIt());
       return join(type, [&](unsigned index) { return components[index]; });
     }
@@ -164,10 +170,12 @@ class Scalariser {
     }
     if (auto* extract = dyn_cast<ExtractElementInst>(&instruction)) {
       Value* vector = extract->getVectorOperand();
-      if (auto* index = dyn_cast<ConstantInt>(extract->getIndexOperand())) return findScalarElement(vector, index->getZExtValue());
+      if (auto* index = dyn_cast<ConstantInt>(extract->getIndexOperand()))
+        return findScalarElement(vector, index->getZExtValue());
       Value* chosen = component(vector, 0);
       for (unsigned index = 1; index < countOf(vector->getType()); ++index) {
-        chosen = builder_.CreateSelect(isIndex(extract->getIndexOperand(), index), component(vector, index), chosen);
+        chosen = builder_.CreateSelect(isIndex(extract->getIndexOperand(), index), component(vector, index),
+                                       chosen);
       }
       return chosen;
     }
@@ -178,7 +186,8 @@ class Scalariser {
                                      component(instruction.getOperand(0), index));
       });
     }
-    if (!isa<BinaryOperator, UnaryOperator, CmpInst, CastInst, SelectInst, FreezeInst>(instruction)) return nullptr;
+    if (!isa<BinaryOperator, UnaryOperator, CmpInst, CastInst, SelectInst, FreezeInst>(instruction))
+      return nullptr;
     return join(type, [&](unsigned index) {
       Instruction* copy = instruction.clone();
       for (Use& operand : copy->operands()) operand.set(component(operand, index));

@@ -16,7 +16,8 @@ BlockOrder::BlockOrder(Function& function) : dominators_(function), loops_(domin
   for (BasicBlock* block : drop_begin(ReversePostOrderTraversal<Function*>(&function))) {
     BasicBlock* dominator = dominators_[block]->getIDom()->getBlock();
     Loop* left = nullptr;
-    for (Loop* loop = loops_.getLoopFor(dominator); loop && !loop->contains(block); loop = loop->getParentLoop()) {
+    for (Loop* loop = loops_.getLoopFor(dominator); loop && !loop->contains(block);
+         loop = loop->getParentLoop()) {
       left = loop;
     }
     (left ? afterLoop[left->getHeader()] : children[dominator]).push_back(block);

@@ -19,7 +19,9 @@ struct Progression {
   uint64_t stride;
   unsigned bits;
 
-  Progression operator+(Progression other) const { return {stride + other.stride, std::min(bits, other.bits)}; }
+  Progression operator+(Progression other) const {
+    return {stride + other.stride, std::min(bits, other.bits)};
+  }
   Progression operator*(uint64_t factor) const { return {stride * factor, bits + llvm::countr_zero(factor)}; }
   Progression limitedTo(unsigned limit) const { return {stride, std::min(bits, limit)}; }
 };
@@ -103,7 +105,8 @@ Shape Shapes::derive(const Instruction& instruction) const {
   }
   const Type* type = instruction.getType();
   const bool isNumber = type->isIntOrPtrTy() && widthOf(type) >= 8 && widthOf(type) <= 64;
-  if (!isNumber || !all_of(instruction.operands(), [&](Value* operand) { return (*this)[operand].isAffine(); })) {
+  if (!isNumber ||
+      !all_of(instruction.operands(), [&](Value* operand) { return (*this)[operand].isAffine(); })) {
     return Shape::varying();
   }
   return deriveArithmetic(instruction);
@@ -139,8 +142,10 @@ Shape Shapes::deriveArithmetic(const Instruction& instruction) const {
   const Value* left = nullptr;
   const Value* right = nullptr;
   uint64_t constant = 0;
-  if (match(&instruction, m_AddLike(m_Value(left), m_Value(right)))) return shapeOf(of(left) + of(right), type);
-  if (match(&instruction, m_Sub(m_Value(left), m_Value(right)))) return shapeOf(of(left) + of(right) * -1, type);
+  if (match(&instruction, m_AddLike(m_Value(left), m_Value(right))))
+    return shapeOf(of(left) + of(right), type);
+  if (match(&instruction, m_Sub(m_Value(left), m_Value(right))))
+    return shapeOf(of(left) + of(right) * -1, type);
   if (match(&instruction, m_Not(m_Value(left)))) return shapeOf(of(left) * -1, type);
   if (match(&instruction, m_c_Mul(m_Value(left), m_ConstantInt(constant)))) {
     return shapeOf(of(left) * constant, type);
@@ -150,14 +155,16 @@ Shape Shapes::deriveArithmetic(const Instruction& instruction) const {
   }
   if (match(&instruction, m_Shr(m_Value(left), m_ConstantInt(constant)))) {
     const auto [stride, bits] = of(left);
-    if (constant >= bits || static_cast<unsigned>(llvm::countr_zero(stride)) < constant) return Shape::varying();
+    if (constant >= bits || static_cast<unsigned>(llvm::countr_zero(stride)) < constant)
+      return Shape::varying();
     return shapeOf({stride >> constant, bits - static_cast<unsigned>(constant)}, type);
   }
   if (match(&instruction, m_And(m_Value(left), m_ConstantInt(constant))) && isShiftedMask_64(constant)) {
     if (llvm::countr_zero(of(left).stride) < llvm::countr_zero(constant)) return Shape::varying();
     return shapeOf(of(left).limitedTo(llvm::bit_width(constant)), type);
   }
-  if (isa<TruncInst, ZExtInst, SExtInst, PtrToIntInst, IntToPtrInst, AddrSpaceCastInst, FreezeInst>(instruction)) {
+  if (isa<TruncInst, ZExtInst, SExtInst, PtrToIntInst, IntToPtrInst, AddrSpaceCastInst, FreezeInst>(
+          instruction)) {
     return shapeOf(of(instruction.getOperand(0)), type);
   }
   if (const auto* element = dyn_cast<GetElementPtrInst>(&instruction)) {

@@ -32,7 +32,8 @@ DenseSet<Instruction*> sourcesOf(SmallVector<Value*> pending, function_ref<bool(
   DenseSet<Instruction*> sources;
   while (!pending.empty()) {
     auto* source = dyn_cast<Instruction>(pending.pop_back_val());
-    if (source && sources.insert(source).second && passes(*source)) append_range(pending, source->operand_values());
+    if (source && sources.insert(source).second && passes(*source))
+      append_range(pending, source->operand_values());
   }
   return sources;
 }
@@ -40,7 +41,12 @@ DenseSet<Instruction*> sourcesOf(SmallVector<Value*> pending, function_ref<bool(
 class Round {
  public:
   Round(Function& region, const Tile& tile, const Geometry& geometry)
-      : region_(region), tile_(tile), geometry_(geometry), order_(region), shapes_(order_, tile), builder_(region.getContext()) {
+      : region_(region),
+        tile_(tile),
+        geometry_(geometry),
+        order_(region),
+        shapes_(order_, tile),
+        builder_(region.getContext()) {
     SmallVector<Value*> addresses;
     SmallVector<Value*> conditions;
     for (BasicBlock* block : order_.blocks()) {
@@ -51,7 +57,8 @@ class Round {
       // The last round of a loop is too late to start again.
       const Loop* loop = order_.loops().getLoopFor(block);
       auto* branch = dyn_cast<BranchInst>(block->getTerminator());
-      if (branch && branch->isConditional() && !(loop && loop->isLoopExiting(block))) conditions.push_back(branch->getCondition());
+      if (branch && branch->isConditional() && !(loop && loop->isLoopExiting(block)))
+        conditions.push_back(branch->getCondition());
     }
     inAddress_ = sourcesOf(addresses, [](const Instruction& step) { return !step.mayReadFromMemory(); });
     inCondition_ = sourcesOf(conditions, [](const Instruction& step) {
@@ -63,7 +70,8 @@ class Round {
     SmallVector<Instruction*> candidates;
     for (BasicBlock* block : order_.blocks()) {
       for (Instruction& instruction : *block) {
-        if (instruction.getType()->isIntegerTy() && shapes_.varies(&instruction)) candidates.push_back(&instruction);
+        if (instruction.getType()->isIntegerTy() && shapes_.varies(&instruction))
+          candidates.push_back(&instruction);
       }
     }
     // The shapes know nothing of new values, so uses change only at the end.
@@ -104,8 +112,10 @@ class Round {
     constexpr unsigned maxDepth = 10;
     auto* instruction = dyn_cast<Instruction>(value);
     if (!instruction || isEarly(*instruction)) return true;
-    return depth < maxDepth && isSafeToSpeculativelyExecute(instruction) && !instruction->mayReadFromMemory() &&
-           all_of(instruction->operand_values(), [&](Value* operand) { return canHoist(operand, depth + 1); });
+    return depth < maxDepth && isSafeToSpeculativelyExecute(instruction) &&
+           !instruction->mayReadFromMemory() &&
+           all_of(
+               instruction->operand_values(), [&](Value* operand) { return canHoist(operand, depth + 1); });
   }
 
   void hoist(Value* value) const {
@@ -131,7 +141,9 @@ class Round {
   Value* first(Value* value, unsigned axis) {
     return callPrimitive(builder_, Primitive::First, 1U << axis, value->getType(), value);
   }
-  void expect(Value* condition) { callPrimitive(builder_, Primitive::Expect, 0, builder_.getVoidTy(), condition); }
+  void expect(Value* condition) {
+    callPrimitive(builder_, Primitive::Expect, 0, builder_.getVoidTy(), condition);
+  }
 
   /// From the first lane's value to the last one's, or zero if that tells nothing about those between.
   int64_t spanOf(const Value* value) const {
@@ -146,14 +158,16 @@ class Round {
   bool edgesAreRare(ArrayRef<Value*> values, unsigned axis) const {
     const size_t extent = geometry_.knownExtent(axis);
     if (extent == 0 || extent >= size_t{4} * tile_.extent(axis)) return true;
-    const auto sources = sourcesOf(SmallVector<Value*>(values), [](const Instruction& step) { return !step.mayReadFromMemory(); });
+    const auto sources = sourcesOf(SmallVector<Value*>(values),
+                                   [](const Instruction& step) { return !step.mayReadFromMemory(); });
     return any_of(sources, [](const Instruction* source) {
       return isPrimitive(source, Primitive::GroupId) || isPrimitive(source, Primitive::Restore);
     });
   }
 
   bool canCompare(Value* left, Value* right) const {
-    return left->getType()->isIntegerTy() && shapes_.alongLanes(left).isAffine() && shapes_.alongLanes(right).isAffine();
+    return left->getType()->isIntegerTy() && shapes_.alongLanes(left).isAffine() &&
+           shapes_.alongLanes(right).isAffine();
   }
 
   /// Expects all of a row's lanes to compare alike, and returns how.
@@ -164,7 +178,8 @@ class Round {
     }
     const int64_t span = shapes_.variesByLane(right) ? 0 : spanOf(left);
     if (span == 0) {
-      Value* result = builder_.CreateICmp(predicate, first(left, tile_.laneAxis), first(right, tile_.laneAxis));
+      Value* result =
+          builder_.CreateICmp(predicate, first(left, tile_.laneAxis), first(right, tile_.laneAxis));
       expect(builder_.CreateICmpEQ(result, builder_.CreateICmp(predicate, left, right)));
       return result;
     }
@@ -177,7 +192,8 @@ class Round {
     }
     Value* high = builder_.CreateAdd(low, distance);
     Value* result = builder_.CreateICmp(predicate, low, right);
-    expect(builder_.CreateICmp(CmpInst::isSigned(predicate) ? CmpInst::ICMP_SLE : CmpInst::ICMP_ULE, low, high));
+    expect(
+        builder_.CreateICmp(CmpInst::isSigned(predicate) ? CmpInst::ICMP_SLE : CmpInst::ICMP_ULE, low, high));
     expect(builder_.CreateICmpEQ(result, builder_.CreateICmp(predicate, high, right)));
     return result;
   }
@@ -191,7 +207,9 @@ class Round {
       return nullptr;
     }
     // Rows are not analysed for strides; what they load could be anything.
-    const auto byRowOnly = [&](const Instruction& step) { return shapes_.variesByRow(&step) && !step.mayReadFromMemory(); };
+    const auto byRowOnly = [&](const Instruction& step) {
+      return shapes_.variesByRow(&step) && !step.mayReadFromMemory();
+    };
     for (const Instruction* source : sourcesOf({operands[0], operands[1]}, byRowOnly)) {
       if (shapes_.variesByRow(source) && source->mayReadFromMemory()) return nullptr;
     }
@@ -205,7 +223,8 @@ class Round {
   }
 
   /// `kept` is the result wherever `left predicate right` holds, which should be nearly everywhere.
-  Value* guessClamp(Instruction& clamp, Value* kept, CmpInst::Predicate predicate, Value* left, Value* right) {
+  Value* guessClamp(Instruction& clamp, Value* kept, CmpInst::Predicate predicate, Value* left,
+                    Value* right) {
     const Shape shape = shapes_.alongLanes(kept);
     if (!shape.isAffine() || shape.isUniform() || !canCompare(left, right) ||
         !edgesAreRare({left, right}, tile_.laneAxis) || !findPlace(clamp, {left, right})) {
@@ -228,7 +247,8 @@ class Round {
     if (whenTrue == whenFalse) return nullptr;
     const bool keepsTrue = whenFalse == 0 || (whenTrue != 0 && whenTrue > whenFalse);
     return guessClamp(select, select.getOperand(keepsTrue ? 1 : 2),
-                      keepsTrue ? CmpInst::Predicate(predicate) : CmpInst::getInversePredicate(predicate), left, right);
+                      keepsTrue ? CmpInst::Predicate(predicate) : CmpInst::getInversePredicate(predicate),
+                      left, right);
   }
 
   /// The lanes of a dividend that climbs slowly usually share a quotient.
@@ -244,7 +264,8 @@ class Round {
     Type* type = division.getType();
     Value* distance = ConstantInt::get(type, span);
     Value* low = first(dividend, tile_.laneAxis);
-    expect(builder_.CreateICmpULE(low, builder_.getInt(APInt::getSignedMaxValue(type->getIntegerBitWidth()) - span)));
+    expect(builder_.CreateICmpULE(
+        low, builder_.getInt(APInt::getSignedMaxValue(type->getIntegerBitWidth()) - span)));
     expect(builder_.CreateICmpSGT(divisor, distance));
     Value* quotient = builder_.CreateUDiv(low, divisor);
     Value* floor = builder_.CreateMul(quotient, divisor);
@@ -257,15 +278,18 @@ class Round {
     if (auto* guard = dyn_cast<ICmpInst>(&instruction)) {
       const auto choosesAlike = [&](User* user) {
         return !isa<SelectInst>(user) || user->getType()->isIntegerTy(1) ||
-               shapes_.alongLanes(user->getOperand(1)).stride == shapes_.alongLanes(user->getOperand(2)).stride;
+               shapes_.alongLanes(user->getOperand(1)).stride ==
+                   shapes_.alongLanes(user->getOperand(2)).stride;
       };
-      const bool matters = inCondition_.contains(guard) || (inAddress && shapes_.variesByLane(guard) && all_of(guard->users(), choosesAlike));
+      const bool matters = inCondition_.contains(guard) ||
+                           (inAddress && shapes_.variesByLane(guard) && all_of(guard->users(), choosesAlike));
       return matters ? guessGuard(*guard) : nullptr;
     }
     if (shapes_.alongLanes(&instruction).isAffine()) return nullptr;
     if (instruction.isIntDivRem()) {
       const unsigned opcode = instruction.getOpcode();
-      return guessDivision(instruction, instruction.getOperand(1), opcode == Instruction::URem || opcode == Instruction::SRem);
+      return guessDivision(instruction, instruction.getOperand(1),
+                           opcode == Instruction::URem || opcode == Instruction::SRem);
     }
     if (!inAddress) return nullptr;
 
@@ -274,7 +298,8 @@ class Round {
     const APInt* constant = nullptr;
     Value* value = nullptr;
     if (match(&instruction, m_Shr(m_Value(), m_APInt(constant))) && constant->ult(width - 1)) {
-      return guessDivision(instruction, ConstantInt::get(type, APInt::getOneBitSet(width, constant->getZExtValue())), false);
+      return guessDivision(
+          instruction, ConstantInt::get(type, APInt::getOneBitSet(width, constant->getZExtValue())), false);
     }
     if (match(&instruction, m_And(m_Value(value), m_APInt(constant))) && constant->isShiftedMask()) {
       return guessMask(instruction, value, *constant);
@@ -282,8 +307,9 @@ class Round {
     if (auto* bound = dyn_cast<MinMaxIntrinsic>(&instruction)) {
       const unsigned kept = shapes_.variesByLane(bound->getLHS()) ? 0 : 1;
       if (shapes_.variesByLane(bound->getOperand(1 - kept))) return nullptr;
-      return guessClamp(*bound, bound->getOperand(kept), CmpInst::getNonStrictPredicate(bound->getPredicate()),
-                        bound->getOperand(kept), bound->getOperand(1 - kept));
+      return guessClamp(*bound, bound->getOperand(kept),
+                        CmpInst::getNonStrictPredicate(bound->getPredicate()), bound->getOperand(kept),
+                        bound->getOperand(1 - kept));
     }
     if (match(&instruction, m_Intrinsic<Intrinsic::abs>(m_Value(value), m_Value()))) {
       return guessClamp(instruction, value, CmpInst::ICMP_SGE, value, Constant::getNullValue(type));
@@ -295,13 +321,16 @@ class Round {
   /// A run of ones keeps a remainder if the lanes differ only within it, and a quotient if only below it.
   Value* guessMask(Instruction& masking, Value* value, const APInt& mask) {
     const unsigned width = mask.getBitWidth();
-    const bool keepsLanes = static_cast<unsigned>(llvm::countr_zero(static_cast<uint64_t>(shapes_.alongLanes(value).stride))) >= mask.countr_zero();
+    const bool keepsLanes =
+        static_cast<unsigned>(llvm::countr_zero(static_cast<uint64_t>(shapes_.alongLanes(value).stride))) >=
+        mask.countr_zero();
     const unsigned boundary = keepsLanes ? mask.getActiveBits() : mask.countr_zero();
     if (boundary + 1 >= width) return nullptr;
     Value* divisor = ConstantInt::get(masking.getType(), APInt::getOneBitSet(width, boundary));
     if (!guessDivision(masking, divisor, false)) return nullptr;
     Value* low = first(value, tile_.laneAxis);
-    return keepsLanes ? builder_.CreateSub(value, builder_.CreateAnd(low, ~mask)) : builder_.CreateAnd(low, mask);
+    return keepsLanes ? builder_.CreateSub(value, builder_.CreateAnd(low, ~mask))
+                      : builder_.CreateAnd(low, mask);
   }
 
   Function& region_;

@@ -15,7 +15,9 @@ struct Tile {
 
   unsigned lanes() const { return width * registers; }
   unsigned size() const { return lanes() * rows; }
-  unsigned extent(unsigned axis) const { return (axis == laneAxis ? lanes() : 1) * (axis == rowAxis ? rows : 1); }
+  unsigned extent(unsigned axis) const {
+    return (axis == laneAxis ? lanes() : 1) * (axis == rowAxis ? rows : 1);
+  }
   /// One register of one row.
   Tile narrowest() const { return {laneAxis, width, 1, rowAxis, 1}; }
 };

@@ -15,7 +15,9 @@ unsigned elementCount(Type* type) {
   return type->isArrayTy() ? type->getArrayNumElements() : type->getStructNumElements();
 }
 
-Type* elementType(Type* type, unsigned index) { return type->getContainedType(type->isStructTy() ? index : 0); }
+Type* elementType(Type* type, unsigned index) {
+  return type->getContainedType(type->isStructTy() ? index : 0);
+}
 
 }  // namespace
 
@@ -40,8 +42,8 @@ Value* TileValues::part(Value* value, unsigned row, unsigned reg) {
   const IRBuilderBase::InsertPointGuard guard(builder);
   if (auto* definition = dyn_cast<Instruction>(first)) {
     BasicBlock* block = definition->getParent();
-    builder.SetInsertPoint(block, isa<PHINode>(definition) ? block->getFirstNonPHIIt()
-                                                           : std::next(definition->getIterator()));
+    builder.SetInsertPoint(
+        block, isa<PHINode>(definition) ? block->getFirstNonPHIIt() : std::next(definition->getIterator()));
   }
   const int64_t start = static_cast<int64_t>(static_cast<uint64_t>(stride) * tile.width * reg);
   Value* spread = nullptr;
@@ -70,7 +72,8 @@ Value* TileValues::anyActive(const Mask& mask, const Value* user, unsigned row) 
   const bool coversAll = mask.parts.size() == tile.registers || !user || !shapes.variesByRow(user);
   if (mask.leads || (mask.occupied && coversAll)) return builder.getTrue();
   Value* lanes = active(mask, user, row, 0);
-  for (unsigned reg = 1; reg < tile.registers; ++reg) lanes = builder.CreateOr(lanes, active(mask, user, row, reg));
+  for (unsigned reg = 1; reg < tile.registers; ++reg)
+    lanes = builder.CreateOr(lanes, active(mask, user, row, reg));
   return builder.CreateIsNotNull(bitsOf(lanes));
 }
 
@@ -78,7 +81,8 @@ Type* TileValues::partType(Type* type) const {
   if (tile.width == 1) return type;
   if (!isComposite(type)) return FixedVectorType::get(type, tile.width);
   if (!type->isStructTy()) return ArrayType::get(partType(elementType(type, 0)), elementCount(type));
-  return StructType::get(type->getContext(), map_to_vector(type->subtypes(), [&](Type* t) { return partType(t); }));
+  return StructType::get(type->getContext(),
+                         map_to_vector(type->subtypes(), [&](Type* t) { return partType(t); }));
 }
 
 Value* TileValues::element(Value* whole, unsigned index) {
@@ -104,33 +108,38 @@ Value* TileValues::splat(Value* scalar) {
 Constant* TileValues::steps(Type* type, int64_t first, int64_t step) const {
   SmallVector<Constant*, 16> lanes;
   for (uint64_t lane = 0; lane < tile.width; ++lane) {
-    lanes.push_back(ConstantInt::get(type, APInt(64, first + lane * step).sextOrTrunc(type->getIntegerBitWidth())));
+    lanes.push_back(
+        ConstantInt::get(type, APInt(64, first + lane * step).sextOrTrunc(type->getIntegerBitWidth())));
   }
   return ConstantVector::get(lanes);
 }
 
 Value* TileValues::extractLane(Value* part, Type* type, Value* lane) {
   if (!isComposite(type)) return builder.CreateExtractElement(part, lane);
-  return assemble(type,
-                  [&](unsigned index) { return extractLane(element(part, index), elementType(type, index), lane); });
+  return assemble(type, [&](unsigned index) {
+    return extractLane(element(part, index), elementType(type, index), lane);
+  });
 }
 
 Value* TileValues::insertLane(Value* part, Value* scalar, Value* lane) {
   if (!isComposite(scalar->getType())) return builder.CreateInsertElement(part, scalar, lane);
-  return assemble(part->getType(),
-                  [&](unsigned index) { return insertLane(element(part, index), element(scalar, index), lane); });
+  return assemble(part->getType(), [&](unsigned index) {
+    return insertLane(element(part, index), element(scalar, index), lane);
+  });
 }
 
 Value* TileValues::blend(Value* lanes, Value* on, Value* off) {
   if (!on->getType()->isAggregateType()) return builder.CreateSelect(lanes, on, off);
-  return assemble(on->getType(), [&](unsigned index) { return blend(lanes, element(on, index), element(off, index)); });
+  return assemble(on->getType(),
+                  [&](unsigned index) { return blend(lanes, element(on, index), element(off, index)); });
 }
 
 Value* TileValues::choose(Value* condition, function_ref<Value*()> usual, function_ref<Value*()> otherwise) {
   if (auto* known = dyn_cast<ConstantInt>(condition)) return known->isOne() ? usual() : otherwise();
   BasicBlock* arms[] = {newBlock(), newBlock()};
   BasicBlock* join = newBlock();
-  builder.CreateCondBr(condition, arms[0], arms[1], MDBuilder(builder.getContext()).createBranchWeights(7, 1));
+  builder.CreateCondBr(condition, arms[0], arms[1],
+                       MDBuilder(builder.getContext()).createBranchWeights(7, 1));
   Value* results[2];
   for (const unsigned arm : {0, 1}) {
     builder.SetInsertPoint(arms[arm]);

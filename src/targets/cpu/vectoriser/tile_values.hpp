@@ -65,7 +65,9 @@ class TileValues {
   llvm::Value* insertLane(llvm::Value* part, llvm::Value* scalar, llvm::Value* lane);
   llvm::Value* blend(llvm::Value* lanes, llvm::Value* on, llvm::Value* off);
   /// A mask's part as an integer.
-  llvm::Value* bitsOf(llvm::Value* lanes) { return builder.CreateBitCast(lanes, builder.getIntNTy(tile.width)); }
+  llvm::Value* bitsOf(llvm::Value* lanes) {
+    return builder.CreateBitCast(lanes, builder.getIntNTy(tile.width));
+  }
 
   /// Branches on a condition and joins the two results, which may be null.
   llvm::Value* choose(llvm::Value* condition, llvm::function_ref<llvm::Value*()> usual,

@@ -50,7 +50,8 @@ class TileEmitter {
 
  private:
   void prepareMasks() {
-    const bool byRow = any_of(order_.blocks(), [&](BasicBlock* b) { return shapes_.variesByRow(b->getTerminator()); });
+    const bool byRow =
+        any_of(order_.blocks(), [&](BasicBlock* b) { return shapes_.variesByRow(b->getTerminator()); });
     Value* lanes = values_.splat(builder_.getTrue());
     if (placement_.laneCount) {
       Value* count = builder_.CreateTrunc(placement_.laneCount, builder_.getInt32Ty());
@@ -73,9 +74,10 @@ class TileEmitter {
   Value* read(AllocaInst* variable) { return builder_.CreateLoad(variable->getAllocatedType(), variable); }
 
   bool isCheap(const BlockOrder::Node& node) const {
-    return node.block && !node.isAnchor && node.successors.size() == 1 && node.block->size() <= cheapBlockSize &&
-           none_of(*node.block, [](const Instruction& instruction) {
-             return instruction.mayReadOrWriteMemory() || instruction.isIntDivRem() || isa<CallInst>(instruction);
+    return node.block && !node.isAnchor && node.successors.size() == 1 &&
+           node.block->size() <= cheapBlockSize && none_of(*node.block, [](const Instruction& instruction) {
+             return instruction.mayReadOrWriteMemory() || instruction.isIntDivRem() ||
+                    isa<CallInst>(instruction);
            });
   }
 
@@ -172,7 +174,8 @@ class TileEmitter {
     for (unsigned row = 0; row < values_.rowsOf(&phi); ++row) {
       if (values_.hasLead(&phi)) visit(next(phi.getType()), row, std::nullopt);
       if (!values_.hasParts(&phi)) continue;
-      for (unsigned reg = 0; reg < tile_.registers; ++reg) visit(next(values_.partType(phi.getType())), row, reg);
+      for (unsigned reg = 0; reg < tile_.registers; ++reg)
+        visit(next(values_.partType(phi.getType())), row, reg);
     }
   }
 
@@ -204,7 +207,8 @@ class TileEmitter {
       Value* lead = nullptr;
       switch (primitive.kind) {
         case Primitive::Item:
-          lead = builder_.CreateAdd(placement_.origin[primitive.index], builder_.getInt64(row), "", true, true);
+          lead =
+              builder_.CreateAdd(placement_.origin[primitive.index], builder_.getInt64(row), "", true, true);
           break;
         case Primitive::TileLane: lead = builder_.getInt64(uint64_t{row} * tile_.lanes()); break;
         case Primitive::TileSize: lead = builder_.getInt64(tile_.size()); break;
@@ -220,7 +224,8 @@ class TileEmitter {
     Value* failed = builder_.getFalse();
     for (unsigned row = 0; row < values_.rowsOf(condition); ++row) {
       if (!values_.hasParts(condition)) {
-        failed = builder_.CreateOr(failed, builder_.CreateNot(builder_.CreateFreeze(values_.lead(condition, row))));
+        failed = builder_.CreateOr(failed,
+                                   builder_.CreateNot(builder_.CreateFreeze(values_.lead(condition, row))));
         continue;
       }
       for (unsigned reg = 0; reg < tile_.registers; ++reg) {

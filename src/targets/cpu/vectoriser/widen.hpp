@@ -10,7 +10,8 @@ namespace poclstatic::cpu {
 /// What holds for all of a kernel's memory accesses.
 struct MemoryTraits {
   VectorUnit unit;
-  /// Every global object is within smallObjectLimit, so addresses in one that agree in their low 32 bits are equal.
+  /// Every global object is within smallObjectLimit, so addresses in one that agree in their low 32 bits are
+  /// equal.
   bool smallObjects = false;
 
   bool isSmall(const llvm::Value* pointer) const {

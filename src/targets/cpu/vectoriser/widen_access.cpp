@@ -41,7 +41,8 @@ Vectors deinterleave(Builder& builder, const Vectors& vectors, unsigned width) {
   for (const unsigned parity : {0, 1}) {
     Vectors half;
     for (unsigned at = 0; at < count; at += 2) {
-      half.push_back(builder.CreateShuffleVector(vectors[at], vectors[at + 1], createStrideMask(parity, 2, width)));
+      half.push_back(
+          builder.CreateShuffleVector(vectors[at], vectors[at + 1], createStrideMask(parity, 2, width)));
     }
     for (const auto& [index, component] : enumerate(deinterleave(builder, half, width))) {
       components[2 * index + parity] = component;
@@ -60,7 +61,8 @@ Vectors interleave(Builder& builder, const Vectors& components, unsigned width) 
   for (const auto& [index, component] : enumerate(components)) halves[index % 2].push_back(component);
   const auto zipped = createInterleaveMask(width, 2);
   Vectors vectors;
-  for (const auto& [even, odd] : zip(interleave(builder, halves[0], width), interleave(builder, halves[1], width))) {
+  for (const auto& [even, odd] :
+       zip(interleave(builder, halves[0], width), interleave(builder, halves[1], width))) {
     vectors.push_back(builder.CreateShuffleVector(even, odd, ArrayRef(zipped).take_front(width)));
     vectors.push_back(builder.CreateShuffleVector(even, odd, ArrayRef(zipped).take_back(width)));
   }
@@ -132,12 +134,14 @@ class AccessEmitter {
     Value* base = nearbyBase(path);
     if (!base) return nullptr;
     base = values_.lead(base, piece_.row);
-    Value* distance = builder_.CreateTrunc(builder_.CreatePtrDiff(builder_.getInt8Ty(), lead, base), builder_.getInt32Ty());
+    Value* distance =
+        builder_.CreateTrunc(builder_.CreatePtrDiff(builder_.getInt8Ty(), lead, base), builder_.getInt32Ty());
     return offset(builder_.CreatePtrAdd(base, builder_.CreateSExt(distance, builder_.getInt64Ty())));
   }
 
   Value* emitRegular(Value* first) {
-    if (access_.pattern == Pattern::Contiguous) return fromComponents({transfer(first, active_, stored().front())});
+    if (access_.pattern == Pattern::Contiguous)
+      return fromComponents({transfer(first, active_, stored().front())});
     if (access_.pattern == Pattern::Interleaved) return emitInterleaved(first);
     if (access_.pattern == Pattern::Reversed) {
       const auto reversed = [&](Value* lanes) -> Value* {
@@ -147,7 +151,8 @@ class AccessEmitter {
       return fromComponents({reversed(transfer(last, reversed(active_), reversed(stored().front())))});
     }
     if (!piece_.mask.full) return emitScattered();
-    return emitEachLane([&](unsigned lane) { return builder_.CreatePtrAdd(first, builder_.getInt64(shape_.stride * lane)); });
+    return emitEachLane(
+        [&](unsigned lane) { return builder_.CreatePtrAdd(first, builder_.getInt64(shape_.stride * lane)); });
   }
 
   Value* emitInterleaved(Value* first) {
@@ -161,8 +166,10 @@ class AccessEmitter {
         const bool readable = !isStore_ && piece_.mask.full && at / period + 1 < width_;
         owners.push_back(static_cast<int>(isGap && !readable ? width_ : at / period));
       }
-      Value* lanes = builder_.CreateShuffleVector(active_, Constant::getNullValue(active_->getType()), owners);
-      vectors[index] = transfer(builder_.CreateConstGEP1_32(access_.element, first, index * width_), lanes, vectors[index]);
+      Value* lanes =
+          builder_.CreateShuffleVector(active_, Constant::getNullValue(active_->getType()), owners);
+      vectors[index] = transfer(builder_.CreateConstGEP1_32(access_.element, first, index * width_), lanes,
+                                vectors[index]);
     }
     return isStore_ ? nullptr : fromComponents(deinterleave(builder_, vectors, width_));
   }
@@ -170,9 +177,10 @@ class AccessEmitter {
   Value* emitScattered() {
     Value* addresses = narrowAddresses();
     if (access_.components == 1) {
-      Instruction* result = isStore_ ? builder_.CreateMaskedScatter(stored().front(), addresses, alignment_, active_)
-                                     : builder_.CreateMaskedGather(vectorType_, addresses, alignment_, active_,
-                                                                   Constant::getNullValue(vectorType_));
+      Instruction* result =
+          isStore_ ? builder_.CreateMaskedScatter(stored().front(), addresses, alignment_, active_)
+                   : builder_.CreateMaskedGather(vectorType_, addresses, alignment_, active_,
+                                                 Constant::getNullValue(vectorType_));
       return fromComponents({tagged(result)});
     }
     if (!piece_.mask.full) {
@@ -190,12 +198,15 @@ class AccessEmitter {
     if (!base) return values_.part(pointer_, piece_.row, piece_.reg);
     SmallMapVector<Value*, APInt, 4> terms;
     APInt constant(64, 0);
-    for (GEPOperator* step : path) step->collectOffset(piece_.instruction.getDataLayout(), 64, terms, constant);
+    for (GEPOperator* step : path)
+      step->collectOffset(piece_.instruction.getDataLayout(), 64, terms, constant);
     unsigned shift = std::min(3U, constant.countr_zero());
     for (const auto& [value, scale] : terms) shift = std::min(shift, scale.countr_zero());
 
     Type* indexType = FixedVectorType::get(builder_.getInt32Ty(), width_);
-    const auto scaled = [&](const APInt& bytes) { return ConstantInt::get(indexType, bytes.ashr(shift).trunc(32)); };
+    const auto scaled = [&](const APInt& bytes) {
+      return ConstantInt::get(indexType, bytes.ashr(shift).trunc(32));
+    };
     Value* indices = scaled(constant);
     for (const auto& [value, scale] : terms) {
       Value* term = builder_.CreateSExtOrTrunc(values_.part(value, piece_.row, piece_.reg), indexType);
@@ -211,8 +222,9 @@ class AccessEmitter {
     if (isStore_) {
       Value* whole = concatenate(builder_, interleave(builder_, stored(padded), width_));
       for (unsigned lane = 0; lane < width_; ++lane) {
-        Value* data = count == 1 ? builder_.CreateExtractElement(whole, lane)
-                                 : builder_.CreateShuffleVector(whole, createSequentialMask(lane * padded, count, 0));
+        Value* data =
+            count == 1 ? builder_.CreateExtractElement(whole, lane)
+                       : builder_.CreateShuffleVector(whole, createSequentialMask(lane * padded, count, 0));
         tagged(builder_.CreateAlignedStore(data, addressOf(lane), alignment_));
       }
       return nullptr;
@@ -222,7 +234,8 @@ class AccessEmitter {
     };
     if (count == 1) {
       Value* lanes = PoisonValue::get(vectorType_);
-      for (unsigned lane = 0; lane < width_; ++lane) lanes = builder_.CreateInsertElement(lanes, load(access_.element, lane), lane);
+      for (unsigned lane = 0; lane < width_; ++lane)
+        lanes = builder_.CreateInsertElement(lanes, load(access_.element, lane), lane);
       return fromComponents({lanes});
     }
     Vectors loaded;
@@ -230,7 +243,8 @@ class AccessEmitter {
       loaded.push_back(builder_.CreateShuffleVector(load(FixedVectorType::get(access_.element, count), lane),
                                                     createSequentialMask(0, count, padded - count)));
     }
-    return fromComponents(deinterleave(builder_, slice(builder_, concatenate(builder_, loaded), width_), width_));
+    return fromComponents(
+        deinterleave(builder_, slice(builder_, concatenate(builder_, loaded), width_), width_));
   }
 
   /// Loads one vector, or stores `data`.
@@ -241,12 +255,14 @@ class AccessEmitter {
     };
     const auto masked = [&]() -> Value* {
       if (isStore_) return tagged(builder_.CreateMaskedStore(data, address, alignment_, lanes));
-      return tagged(builder_.CreateMaskedLoad(vectorType_, address, alignment_, lanes, Constant::getNullValue(vectorType_)));
+      return tagged(builder_.CreateMaskedLoad(vectorType_, address, alignment_, lanes,
+                                              Constant::getNullValue(vectorType_)));
     };
     const bool masksCost = !memory_.unit.cheapMasks && (isStore_ || access_.elementSize < 4);
     if (!masksCost && !isa<Constant>(lanes)) return masked();
     Value* bits = values_.bitsOf(lanes);
-    return values_.choose(builder_.CreateICmpEQ(bits, Constant::getAllOnesValue(bits->getType())), whole, masked);
+    return values_.choose(builder_.CreateICmpEQ(bits, Constant::getAllOnesValue(bits->getType())), whole,
+                          masked);
   }
 
   /// The components that a store writes, padded to `count`; nulls for a load.
@@ -292,6 +308,8 @@ class AccessEmitter {
 
 }  // namespace
 
-Value* emitAccess(const Piece& piece, const MemoryTraits& memory) { return AccessEmitter(piece, memory).emit(); }
+Value* emitAccess(const Piece& piece, const MemoryTraits& memory) {
+  return AccessEmitter(piece, memory).emit();
+}
 
 }  // namespace poclstatic::cpu

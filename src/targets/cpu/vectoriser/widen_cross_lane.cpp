@@ -17,8 +17,10 @@ Value* combine(Builder& builder, Combine how, Value* left, Value* right) {
   switch (how) {
     case Combine::Add: return real ? builder.CreateFAdd(left, right) : builder.CreateAdd(left, right);
     case Combine::Mul: return real ? builder.CreateFMul(left, right) : builder.CreateMul(left, right);
-    case Combine::Min: return builder.CreateBinaryIntrinsic(real ? Intrinsic::minnum : Intrinsic::smin, left, right);
-    case Combine::Max: return builder.CreateBinaryIntrinsic(real ? Intrinsic::maxnum : Intrinsic::smax, left, right);
+    case Combine::Min:
+      return builder.CreateBinaryIntrinsic(real ? Intrinsic::minnum : Intrinsic::smin, left, right);
+    case Combine::Max:
+      return builder.CreateBinaryIntrinsic(real ? Intrinsic::maxnum : Intrinsic::smax, left, right);
     case Combine::UMin: return builder.CreateBinaryIntrinsic(Intrinsic::umin, left, right);
     case Combine::UMax: return builder.CreateBinaryIntrinsic(Intrinsic::umax, left, right);
     case Combine::And: return builder.CreateAnd(left, right);
@@ -32,7 +34,8 @@ Value* combine(Builder& builder, Combine how, Value* left, Value* right) {
 Value* reduce(TileValues& values, Value* lanes, unsigned cluster, Operation operation) {
   for (unsigned distance = cluster / 2; distance > 0; distance /= 2) {
     SmallVector<int, 16> partners;
-    for (unsigned lane = 0; lane < values.tile.width; ++lane) partners.push_back(static_cast<int>(lane ^ distance));
+    for (unsigned lane = 0; lane < values.tile.width; ++lane)
+      partners.push_back(static_cast<int>(lane ^ distance));
     lanes = operation(lanes, values.builder.CreateShuffleVector(lanes, partners));
   }
   return lanes;
@@ -109,7 +112,8 @@ Value* emitCrossLane(const Piece& piece) {
   Value* parameter = piece.operand(2);
   if (kind == Primitive::Scan) {
     Value* inclusive = inclusiveScan(values, lanes, identity, operation);
-    return builder.CreateSelect(builder.CreateIsNull(parameter), shiftUp(values, inclusive, identity, 1), inclusive);
+    return builder.CreateSelect(builder.CreateIsNull(parameter), shiftUp(values, inclusive, identity, 1),
+                                inclusive);
   }
   Value* total = reduce(values, lanes, values.tile.width, operation);
   if (!values.hasParts(&piece.instruction)) return builder.CreateExtractElement(total, uint64_t{0});
@@ -128,7 +132,9 @@ Value* emitAtomic(const Piece& piece) {
   const auto combination = combinationOf(atomic);
   if (!combination || values.shapes.variesByLane(atomic.getPointerOperand())) return emitPerLane(piece);
 
-  const auto operation = [&](Value* left, Value* right) { return combine(builder, combination->first, left, right); };
+  const auto operation = [&](Value* left, Value* right) {
+    return combine(builder, combination->first, left, right);
+  };
   Value* identity = values.splat(builder.getInt(combination->second));
   Value* active = piece.active();
   Value* lanes = builder.CreateSelect(active, piece.operand(1), identity);

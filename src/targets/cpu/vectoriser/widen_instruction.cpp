@@ -13,7 +13,9 @@ using namespace llvm;
 
 namespace {
 
-bool isComposite(const Value* value) { return value->getType()->isVectorTy() || value->getType()->isAggregateType(); }
+bool isComposite(const Value* value) {
+  return value->getType()->isVectorTy() || value->getType()->isAggregateType();
+}
 
 Instruction* copyWith(const Instruction& instruction, function_ref<Value*(Value*)> operandFor) {
   Instruction* copy = instruction.clone();
@@ -30,7 +32,8 @@ Value* emitLead(Instruction& instruction, const Mask& mask, unsigned row, TileVa
     const bool trusted = mask.leads || (!values.shapes.variesByLane(&instruction) && values.tile.rows == 1);
     const auto* disjoint = dyn_cast<PossiblyDisjointInst>(&instruction);
     if (!trusted && disjoint && disjoint->isDisjoint()) {
-      return builder.CreateAdd(values.lead(instruction.getOperand(0), row), values.lead(instruction.getOperand(1), row));
+      return builder.CreateAdd(values.lead(instruction.getOperand(0), row),
+                               values.lead(instruction.getOperand(1), row));
     }
     Instruction* copy = copyWith(instruction, [&](Value* operand) { return values.lead(operand, row); });
     if (!trusted) copy->dropPoisonGeneratingAnnotations();
@@ -55,7 +58,8 @@ Value* emitDivision(const Piece& piece) {
     return builder.CreateBinOp(opcode, dividend, divisor);
   }
   const bool isSigned = opcode == Instruction::SDiv || opcode == Instruction::SRem;
-  Type* real = type->getWithNewType(type->getScalarSizeInBits() > 16 ? builder.getDoubleTy() : builder.getFloatTy());
+  Type* real =
+      type->getWithNewType(type->getScalarSizeInBits() > 16 ? builder.getDoubleTy() : builder.getFloatTy());
   const auto toReal = [&](Value* number) {
     return builder.CreateCast(isSigned ? Instruction::SIToFP : Instruction::UIToFP, number, real);
   };
@@ -87,12 +91,15 @@ Value* emitPart(const Piece& piece, const MemoryTraits& memory) {
   if (instruction.isIntDivRem()) return emitDivision(piece);
   if (auto* call = dyn_cast<IntrinsicInst>(&instruction)) return emitIntrinsic(piece, *call);
 
-  const auto constantIndex = [&] { return cast<ConstantInt>(instruction.operands().end()[-1])->getZExtValue(); };
+  const auto constantIndex = [&] {
+    return cast<ConstantInt>(instruction.operands().end()[-1])->getZExtValue();
+  };
   const auto leadOrPart = [&](Value* operand) {
     return values.shapes.variesByLane(operand) ? values.part(operand, piece.row, piece.reg)
                                                : values.lead(operand, piece.row);
   };
-  if (isa<ExtractElementInst>(instruction)) return builder.CreateExtractValue(piece.operand(0), constantIndex());
+  if (isa<ExtractElementInst>(instruction))
+    return builder.CreateExtractValue(piece.operand(0), constantIndex());
   if (isa<InsertElementInst>(instruction)) {
     return builder.CreateInsertValue(piece.operand(0), piece.operand(1), constantIndex());
   }
@@ -107,7 +114,8 @@ Value* emitPart(const Piece& piece, const MemoryTraits& memory) {
   }
   // An address keeps its uniform operands scalar, which is what lets a gather use a base register.
   Instruction* copy = copyWith(instruction, [&](Value* operand) {
-    return isa<GetElementPtrInst>(instruction) ? leadOrPart(operand) : values.part(operand, piece.row, piece.reg);
+    return isa<GetElementPtrInst>(instruction) ? leadOrPart(operand)
+                                               : values.part(operand, piece.row, piece.reg);
   });
   copy->mutateType(values.partType(instruction.getType()));
   if (!piece.mask.full && !isa<FPMathOperator>(copy)) copy->dropPoisonGeneratingFlags();
@@ -120,11 +128,13 @@ bool hasVectorForm(const Instruction& instruction) {
   if (isa<LoadInst, StoreInst>(instruction)) {
     const Type* element = getLoadStoreType(&instruction)->getScalarType();
     const unsigned bits = element->getScalarSizeInBits();
-    return !instruction.isAtomic() && (element->isPointerTy() || (bits >= 8 && bits <= 64 && isPowerOf2_32(bits)));
+    return !instruction.isAtomic() &&
+           (element->isPointerTy() || (bits >= 8 && bits <= 64 && isPowerOf2_32(bits)));
   }
   if (isa<ExtractElementInst, InsertElementInst>(instruction)) {
     const auto* index = dyn_cast<ConstantInt>(instruction.operands().end()[-1]);
-    return index && index->getValue().ult(cast<FixedVectorType>(instruction.getOperand(0)->getType())->getNumElements());
+    return index && index->getValue().ult(
+                        cast<FixedVectorType>(instruction.getOperand(0)->getType())->getNumElements());
   }
   if (isa<ExtractValueInst, InsertValueInst>(instruction)) return true;
   if (isa<SelectInst>(instruction)) return !isComposite(instruction.getOperand(0));
@@ -151,7 +161,8 @@ Value* emitPerLane(const Piece& piece) {
 
   if (piece.mask.full && !isa<CallInst>(instruction)) {
     Value* results = initial;
-    for (unsigned lane = 0; lane < values.tile.width; ++lane) results = runLane(builder.getInt32(lane), results);
+    for (unsigned lane = 0; lane < values.tile.width; ++lane)
+      results = runLane(builder.getInt32(lane), results);
     return results;
   }
   Value* lanes = builder.CreateZExt(values.bitsOf(piece.active()), builder.getInt64Ty());
@@ -181,14 +192,17 @@ Value* emitPerLane(const Piece& piece) {
   return values.choose(builder.CreateIsNotNull(lanes), loop, [] { return nullptr; });
 }
 
-void widenInstruction(Instruction& instruction, const Mask& mask, TileValues& values, const MemoryTraits& memory) {
+void widenInstruction(Instruction& instruction, const Mask& mask, TileValues& values,
+                      const MemoryTraits& memory) {
   if (const auto primitive = primitiveOf(&instruction); primitive && isCrossLane(primitive->kind)) {
     Value* result = emitCrossLane({instruction, values, mask, 0, 0});
-    values.hasParts(&instruction) ? values.setPart(&instruction, 0, 0, result) : values.setLead(&instruction, 0, result);
+    values.hasParts(&instruction) ? values.setPart(&instruction, 0, 0, result)
+                                  : values.setLead(&instruction, 0, result);
     return;
   }
   for (unsigned row = 0; row < values.rowsOf(&instruction); ++row) {
-    if (values.hasLead(&instruction)) values.setLead(&instruction, row, emitLead(instruction, mask, row, values));
+    if (values.hasLead(&instruction))
+      values.setLead(&instruction, row, emitLead(instruction, mask, row, values));
     if (!values.hasParts(&instruction)) continue;
     for (unsigned reg = 0; reg < values.tile.registers; ++reg) {
       values.setPart(&instruction, row, reg, emitPart({instruction, values, mask, row, reg}, memory));

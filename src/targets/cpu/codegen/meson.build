@@ -1,0 +1,10 @@
+sources += files(
+  'facts.cpp',
+  'generate.cpp',
+  'instruction_set.cpp',
+  'kernel_body.cpp',
+  'loaded_code.cpp',
+  'machine.cpp',
+  'memory_objects.cpp',
+  'specialise.cpp',
+)

@@ -1,0 +1,148 @@
+#include "targets/cpu/variant_set.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "compiler/cache.hpp"
+#include "compiler/isolation.hpp"
+#include "compiler/serialise.hpp"
+#include "targets/cpu/codegen/generate.hpp"
+#include "targets/cpu/codegen/instruction_set.hpp"
+
+namespace poclstatic::cpu {
+
+void fields(auto& archive, Any<Fact> auto& fact) { archive(fact.kind, fact.index, fact.value); }
+
+void fields(auto& archive, Any<Variant> auto& variant) {
+  archive(variant.facts, variant.ignored, variant.object, variant.tuned, variant.walksRange,
+          variant.observesGroups, variant.bounded, variant.usesScratch, variant.prefersColumns,
+          variant.laneAxis, variant.tile, variant.operationsPerItem, variant.tileBytes,
+          variant.stateBytesPerItem, variant.localVariableBytes, variant.stackBytes);
+}
+
+namespace {
+
+/// The run time that earns a tuned variant, and one for values that have been seen to change.
+constexpr double tuningNanoseconds = 3e6;
+constexpr double refoldingNanoseconds = 60e6;
+constexpr double nanosecondsPerOperation = 0.05;
+
+bool isValue(const Fact& fact) {
+  return fact.kind == Fact::Kind::Argument || fact.kind == Fact::Kind::GlobalSize;
+}
+
+}  // namespace
+
+void Runnable::record(uint64_t elapsed, double items) {
+  constexpr auto relaxed = std::memory_order_relaxed;
+  nanosecondsPerItem.store(static_cast<double>(elapsed) / items, relaxed);
+  // Threads may lose each other's updates, which only delays a compilation.
+  nanoseconds.store(nanoseconds.load(relaxed) + elapsed, relaxed);
+}
+
+double Runnable::expectedNanoseconds(const LaunchContext& launch) const {
+  double time = nanosecondsPerItem.load(std::memory_order_relaxed);
+  if (time == 0) time = static_cast<double>(variant.operationsPerItem) * nanosecondsPerOperation;
+  for (const size_t size : launch.globalSize) time *= static_cast<double>(size);
+  return time;
+}
+
+Runnable& VariantSet::variantFor(const LaunchFacts& launch) {
+  Runnable* best = bestMatch(launch);
+  return best && best->entry.load() && !deservesBetter(*best, launch) ? *best : prepare(launch);
+}
+
+bool VariantSet::observesGroups() const {
+  return variants().empty() || variants().front()->variant.observesGroups;
+}
+
+Runnable* VariantSet::bestMatch(const LaunchFacts& launch) const {
+  const auto rank = [](const Variant& variant) { return std::pair(variant.tuned, variant.facts.size()); };
+  Runnable* best = nullptr;
+  for (const auto& candidate : variants()) {
+    if (best && rank(candidate->variant) < rank(best->variant)) continue;
+    if (std::ranges::all_of(candidate->variant.facts, [&](const Fact& fact) { return launch.holds(fact); })) {
+      best = candidate.get();
+    }
+  }
+  return best;
+}
+
+bool VariantSet::deservesBetter(Runnable& current, const LaunchFacts& launch) const {
+  const Variant& variant = current.variant;
+  // The last place is kept for a variant that suits every launch.
+  if ((variant.tuned && variant.ignored.empty()) || count_.load() + 1 >= capacity ||
+      module_.hints.contains("tier"))
+    return false;
+  uint64_t signature = 0;
+  for (const Fact& fact : variant.ignored)
+    signature = signature * 0x9e3779b97f4a7c15 + launch.valueOf(fact.kind, fact.index);
+  if (variant.tuned && current.signature.load(std::memory_order_relaxed) != signature) {
+    current.signature = signature;
+    current.nanoseconds = 0;
+  }
+  const double spent = static_cast<double>(current.nanoseconds.load(std::memory_order_relaxed));
+  return spent + current.expectedNanoseconds(launch.context) >
+         (variant.tuned ? refoldingNanoseconds : tuningNanoseconds);
+}
+
+/// Values that have changed once will probably change again. Other facts get a few variants first.
+std::vector<Fact> VariantSet::unstableFacts(const LaunchFacts& launch) const {
+  const bool crowded = count_.load() >= capacity / 2;
+  std::vector<Fact> unstable;
+  for (const auto& other : variants()) {
+    unstable.insert(unstable.end(), other->variant.ignored.begin(), other->variant.ignored.end());
+    for (const Fact& fact : other->variant.facts) {
+      if ((crowded || isValue(fact)) && !launch.holds(fact)) unstable.push_back(fact);
+    }
+  }
+  return unstable;
+}
+
+Runnable& VariantSet::prepare(const LaunchFacts& launch) {
+  const std::scoped_lock lock(lock_);
+  if (variants().empty() && !module_.hints.contains("dump")) {
+    if (const auto bytes = cache::load(cacheKey(launch.kernel))) {
+      std::vector<Variant> cached;
+      Reader{*bytes}(cached);
+      for (Variant& variant : cached) add(std::move(variant));
+    }
+  }
+  Runnable* best = bestMatch(launch);
+  if (!best || deservesBetter(*best, launch)) best = &compile(launch, best);
+  if (!best->code) {
+    runIsolated([&] { best->code = std::make_unique<LoadedCode>(best->variant.object); });
+    best->entry = best->code->entry();
+  }
+  return *best;
+}
+
+Runnable& VariantSet::compile(const LaunchFacts& launch, Runnable* current) {
+  const bool isLast = count_.load() + 1 == capacity;
+  const bool refolds = current && current->variant.tuned;
+  const std::vector<Fact> unstable = refolds ? std::vector<Fact>() : unstableFacts(launch);
+  Assumptions assumptions(launch, unstable, isLast);
+  Variant variant;
+  runIsolated([&] { variant = generateVariant(module_, assumptions, current || isLast); });
+  if (current) current->nanoseconds = 0;
+  Runnable& added = add(std::move(variant));
+
+  Writer writer;
+  writer(variants().size());
+  for (const auto& runnable : variants()) writer(runnable->variant);
+  cache::store(cacheKey(launch.kernel), writer.bytes);
+  return added;
+}
+
+Runnable& VariantSet::add(Variant variant) {
+  auto& place = variants_.at(count_.load());
+  place = std::make_unique<Runnable>(std::move(variant));
+  ++count_;
+  return *place;
+}
+
+std::string VariantSet::cacheKey(const KernelInfo& kernel) const {
+  return serialise("cpu", module_.digest, kernel.name, InstructionSet(module_).identity());
+}
+
+}  // namespace poclstatic::cpu
