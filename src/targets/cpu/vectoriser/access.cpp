@@ -1,5 +1,7 @@
 #include "targets/cpu/vectoriser/access.hpp"
 
+#include <llvm/IR/DataLayout.h>
+
 namespace poclstatic::cpu {
 
 using namespace llvm;

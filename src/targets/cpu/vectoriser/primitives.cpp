@@ -1,5 +1,8 @@
 #include "targets/cpu/vectoriser/primitives.hpp"
 
+#include <llvm/ADT/SmallString.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 

@@ -1,5 +1,6 @@
 #include "targets/cpu/vectoriser/tile_values.hpp"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/MDBuilder.h>
 
 namespace poclstatic::cpu {
