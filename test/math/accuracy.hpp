@@ -31,7 +31,7 @@ struct Format {
 constexpr Format halfFormat{"half", 11, 15};
 constexpr Format floatFormat{"float", 24, 127};
 constexpr Format doubleFormat{"double", 53, 1023};
-constexpr std::array formats{halfFormat, floatFormat, doubleFormat};
+inline constexpr std::array formats{halfFormat, floatFormat, doubleFormat};
 
 /// The variables of an expression: x, y and z of type T, and the int n.
 struct Input {

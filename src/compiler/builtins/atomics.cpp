@@ -42,7 +42,8 @@ llvm::SyncScope::ID scopeAt(const Site& site, unsigned index) {
   constexpr uint64_t subGroup = 4;
   const auto scope = constantAt(site, index);
   const bool withinGroup = scope == workItem || scope == workGroup || scope == subGroup;
-  return withinGroup ? site.getContext().getOrInsertSyncScopeID("workgroup") : llvm::SyncScope::System;
+  if (!withinGroup) return llvm::SyncScope::System;
+  return site.getContext().getOrInsertSyncScopeID("workgroup");
 }
 
 std::optional<Operation> operationNamed(std::string_view name, Kind kind) {
