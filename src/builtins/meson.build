@@ -16,7 +16,7 @@ bitcode_command = [
   '-fno-slp-vectorize', '-ffp-contract=off', '-fno-strict-aliasing', '-fno-ident', '-Wall', '-Werror',
   '-I', meson.current_source_dir() / '..', '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@',
 ]
-builtin_command = bitcode_command + '-cl-std=CL3.0'
+builtin_command = bitcode_command + ['-cl-std=CL3.0', '-cl-fp32-correctly-rounded-divide-sqrt']
 builtin_declarations = files('declarations.h')
 
 subdir('images')
