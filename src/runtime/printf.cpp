@@ -11,9 +11,9 @@
 #include <cstring>
 #include <new>
 #include <optional>
+#include <utility>
 
 #include "runtime/error.hpp"
-
 #include "runtime/floating_point.hpp"
 
 namespace poclstatic {
@@ -22,6 +22,7 @@ namespace {
 using Kind = PrintfCall::Value::Kind;
 
 constexpr unsigned maxFieldLength = 1U << 16;
+constexpr size_t pieceSize = size_t{64} << 10;
 constexpr size_t mappingSize = sizeof(PrintfHeader) + printfBufferSize;
 
 /// %[flags][width][.precision][vN][length]conversion
@@ -237,12 +238,16 @@ std::string printfConversions(std::string_view format) {
   return conversions;
 }
 
-std::string formatPrintfRecords(std::span<const PrintfCall> calls, std::string_view records) {
+void formatPrintfRecords(std::span<const PrintfCall> calls, std::string_view records,
+                         void (*write)(std::string_view)) {
   const PlainConventions conventions;
   std::string output;
   std::vector<Argument> arguments;
-  for (RecordReader reader(records); reader.read(calls, arguments);) appendCall(output, arguments);
-  return output;
+  for (RecordReader reader(records); reader.read(calls, arguments);) {
+    appendCall(output, arguments);
+    if (output.size() >= pieceSize) write(std::exchange(output, {}));
+  }
+  write(output);
 }
 
 PrintfBuffer::PrintfBuffer() {
@@ -257,10 +262,9 @@ PrintfBuffer::~PrintfBuffer() { munmap(header_, mappingSize); }
 void PrintfBuffer::flush(const Module& module) {
   const uint64_t size = std::min({header_->claimed, header_->firstRefused, uint64_t{printfBufferSize}});
   if (header_->claimed == 0) return;
-  const std::string text =
-      formatPrintfRecords(module.printfCalls, {reinterpret_cast<const char*>(header_ + 1), size});
+  formatPrintfRecords(module.printfCalls, {reinterpret_cast<const char*>(header_ + 1), size},
+                      [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); });
   *header_ = {.capacity = printfBufferSize};
-  std::fwrite(text.data(), 1, text.size(), stdout);
   std::fflush(stdout);
 }
 

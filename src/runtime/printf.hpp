@@ -24,8 +24,10 @@ struct PrintfHeader {
 /// The conversion letter of each specification in a format that takes an argument.
 std::string printfConversions(std::string_view format);
 
-/// The text of a run of records. It ignores the locale, and stops at a record that makes no sense.
-std::string formatPrintfRecords(std::span<const PrintfCall> calls, std::string_view records);
+/// Gives the text of a run of records to `write`, in pieces of whole calls. It ignores the locale, and stops
+/// at a record that makes no sense.
+void formatPrintfRecords(std::span<const PrintfCall> calls, std::string_view records,
+                         void (*write)(std::string_view));
 
 /// What one launch of a kernel that prints writes to. Pages that are not written cost nothing.
 class PrintfBuffer {

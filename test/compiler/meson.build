@@ -22,3 +22,22 @@ suites += {
     dependencies: test_support,
   ),
 }
+
+if cpp.get_id() == 'clang'
+  fuzz_flags = ['-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all', '-gline-tables-only']
+  executable(
+    'fuzz-parsers',
+    'fuzz.cpp',
+    '../../src/compiler/binary.cpp',
+    '../../src/compiler/cache.cpp',
+    '../../src/compiler/digest.cpp',
+    '../../src/compiler/options.cpp',
+    '../../src/runtime/printf.cpp',
+    '../../src/runtime/settings.cpp',
+    cpp_args: fuzz_flags,
+    link_args: [fuzz_flags, bundled],
+    dependencies: dependencies,
+    include_directories: src_include,
+    build_by_default: false,
+  )
+endif

@@ -1,0 +1,96 @@
+// The libFuzzer target for the compiler's own parsers. The first byte chooses one.
+#include <zlib.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include "compiler/binary.hpp"
+#include "compiler/cache.hpp"
+#include "compiler/identity.hpp"
+#include "compiler/options.hpp"
+#include "compiler/serialise.hpp"
+#include "runtime/compiler.hpp"
+#include "runtime/printf.hpp"
+#include "runtime/settings.hpp"
+
+const char* const poclstatic::libraryIdentity = "fuzzer";
+
+namespace {
+
+using namespace poclstatic;
+namespace fs = std::filesystem;
+
+void expect(bool condition) {
+  if (!condition) std::abort();
+}
+
+/// Behind a valid header, or nothing would get past the checksum.
+void fuzzBinary(std::string_view body) {
+  const uint64_t checksum = crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size());
+  const std::string saved =
+      saveBinary(*loadBinary(std::string(binaryMagic) + serialise(1, checksum) + std::string(body)));
+  expect(saveBinary(*loadBinary(saved)) == saved);
+}
+
+/// A format, a zero, and then records of calls with an argument of each kind.
+void fuzzPrintf(std::string_view bytes) {
+  using Kind = PrintfCall::Value::Kind;
+  const std::string format(bytes.substr(0, bytes.find('\0')));
+  const PrintfCall::Value literal{Kind::Literal, 0, 0, format};
+  const std::vector<PrintfCall> calls = {
+      {{literal, {Kind::Integer, 4, 1, ""}, {Kind::Float, 8, 1, ""}, {Kind::String, 0, 0, ""}, literal}},
+      {{literal, {Kind::Float, 2, 3, ""}, {Kind::Integer, 1, 16, ""}, {Kind::Float, 4, 2, ""}}},
+      {{{Kind::String, 0, 0, ""}, {Kind::Integer, 8, 2, ""}}},
+      {},
+  };
+  expect(printfConversions(format).size() <= format.size() / 2);
+  formatPrintfRecords(calls, bytes.substr(std::min(format.size() + 1, bytes.size())),
+                      [](std::string_view) {});
+}
+
+struct CacheEntry {
+  CacheEntry() {
+    std::string name = fs::temp_directory_path() / "poclstatic-XXXXXX";
+    expect(mkdtemp(name.data()) != nullptr);
+    directory = name;
+    overrideSetting("POCLSTATIC_CACHE", "1");
+    overrideSetting("POCLSTATIC_CACHE_DIR", name);
+    cache::store("key", "value");
+    path = fs::directory_iterator(fs::directory_iterator(directory)->path())->path();
+  }
+  CacheEntry(const CacheEntry&) = delete;
+  CacheEntry& operator=(const CacheEntry&) = delete;
+  ~CacheEntry() {
+    std::error_code ignored;
+    fs::remove_all(directory, ignored);
+  }
+
+  fs::path directory;
+  fs::path path;
+};
+
+void fuzzCache(std::string_view bytes) {
+  static const CacheEntry entry;
+  std::ofstream(entry.path, std::ios::binary) << bytes;
+  expect(cache::load("key").value_or("value") == "value");
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  if (size == 0) return 0;
+  const std::string_view bytes(reinterpret_cast<const char*>(data) + 1, size - 1);
+  try {
+    switch (data[0]) {
+      case 'b': fuzzBinary(bytes); break;
+      case 'c': fuzzCache(bytes); break;
+      case 'l': parseOptions(std::string(bytes), Step::Link); break;
+      case 'o': parseOptions(std::string(bytes), Step::Build); break;
+      default: fuzzPrintf(bytes);
+    }
+  } catch (const Error&) {
+    return 0;
+  }
+  return 0;
+}
