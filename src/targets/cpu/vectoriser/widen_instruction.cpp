@@ -185,7 +185,7 @@ Value* emitPerLane(const Piece& piece) {
       results->addIncoming(updated, body);
     }
     BasicBlock* after = values.newBlock();
-    builder.CreateCondBr(builder.CreateIsNull(rest), after, body);
+    builder.CreateCondBr(plain.CreateIsNull(rest), after, body);
     builder.SetInsertPoint(after);
     return updated;
   };
