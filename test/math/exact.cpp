@@ -55,13 +55,15 @@ TEST_CASE_METHOD(MathFixture, "correctly rounded arithmetic") {
   checkInEveryFormat({
       {"sqrt(x)", ofX(mpfr_sqrt)},
       {"fma(x, y, z)", REFERENCE(Precise(x) * y + z)},
-      {"mad(x, y, z)", REFERENCE(Precise(x) * y + z), 0.5, 0.501},
       {"fdim(x, y)", ofXAndY(mpfr_dim)},
       {"fmod(x, y)", ofXAndY(mpfr_fmod)},
       {"remainder(x, y)", ofXAndY(mpfr_remainder)},
       {"remquo(x, y, &integer)", ofXAndY(mpfr_remainder)},
       {"remquo(x, y, &integer), integer", reportedQuotient},
   });
+  for (const Format& format : {floatFormat, doubleFormat}) {
+    checkAccuracy({"mad(x, y, z)", REFERENCE(Precise(x) * y + z)}, format);
+  }
 }
 
 TEST_CASE_METHOD(MathFixture, "fma of half rounds once") {
