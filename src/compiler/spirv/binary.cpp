@@ -135,6 +135,26 @@ bool isSlowToValidate(std::span<const Instruction> instructions) {
   return steps > 20'000'000;
 }
 
+/// The validator allows no variable within a composite constant, nor an initialiser after its variable.
+void appendWithoutAddressConstants(std::vector<uint32_t>& words, std::span<const Instruction> instructions) {
+  std::set<uint32_t> variables;
+  for (const Instruction& instruction : instructions) {
+    const bool isComposite =
+        instruction.opcode == spv::OpConstantComposite || instruction.opcode == spv::OpSpecConstantComposite;
+    if (isProgramScopeVariable(instruction)) {
+      variables.insert(instruction.resultId);
+      words.insert(words.end(), {4U << spv::WordCountShift | spv::OpVariable, instruction.typeId,
+                                 instruction.resultId, instruction.word(0)});
+    } else if (isComposite && std::ranges::any_of(instruction.operands,
+                                                  [&](uint32_t id) { return variables.contains(id); })) {
+      words.insert(words.end(), {3U << spv::WordCountShift | spv::OpConstantNull, instruction.typeId,
+                                 instruction.resultId});
+    } else {
+      words.insert(words.end(), instruction.words.begin(), instruction.words.end());
+    }
+  }
+}
+
 }  // namespace
 
 uint32_t Instruction::word(size_t index) const {
@@ -255,14 +275,7 @@ void Binary::validate() const {
   if (hasOddWidths(instructions_) || isSlowToValidate(instructions_)) return;
 
   std::vector<uint32_t> words(words_.begin(), words_.begin() + headerWords);
-  for (const Instruction& instruction : instructions_) {
-    if (isProgramScopeVariable(instruction)) {  // It now precedes its initialiser, which is left out.
-      words.insert(words.end(), {4U << spv::WordCountShift | spv::OpVariable, instruction.typeId,
-                                 instruction.resultId, instruction.word(0)});
-    } else {
-      words.insert(words.end(), instruction.words.begin(), instruction.words.end());
-    }
-  }
+  appendWithoutAddressConstants(words, instructions_);
   const std::unique_ptr<spv_validator_options_t, decltype(&spvValidatorOptionsDestroy)> options(
       spvValidatorOptionsCreate(), spvValidatorOptionsDestroy);
   spvValidatorOptionsSetFriendlyNames(options.get(), false);
