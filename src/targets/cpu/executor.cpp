@@ -40,6 +40,7 @@ void Executor::prepare(const KernelLaunch& launch, unsigned workerCount) {
   const DefaultFloatMode floatMode;
   CpuKernel& kernel = programOf(launch).kernel(launch.kernelIndex);
   if (kernel.proven.load(std::memory_order_relaxed)) return;
+  requirePrivateMemory(launch.info().privateMemorySize, 0);
   const Dispatch dispatch = dispatchOf(launch, workerCount);
   const KernelTasks trial(kernel.code, dispatch);
   kernel.proven.store(true, std::memory_order_relaxed);

@@ -9,6 +9,11 @@
 
 namespace poclstatic::cpu {
 
+inline void requirePrivateMemory(size_t arenaSize, size_t stackSize) {
+  require(stackSize <= ThreadPool::workerStackSize / 4 * 3 && arenaSize <= hostMemorySize() / 4,
+          CL_OUT_OF_RESOURCES, "the kernel needs more private memory than there is");
+}
+
 /// One launch of a kernel, for the pool. Throws Error.
 class KernelTasks final : public Tasks {
  public:
@@ -19,8 +24,7 @@ class KernelTasks final : public Tasks {
     bounded = launch_.bounded();
     arenaSize = launch_.arenaSize();
     stackSize = launch_.stackSize();
-    require(stackSize <= ThreadPool::workerStackSize / 4 * 3 && arenaSize <= hostMemorySize() / 4,
-            CL_OUT_OF_RESOURCES, "the kernel needs more private memory than there is");
+    requirePrivateMemory(arenaSize, stackSize);
   }
   void run(size_t first, size_t last, std::byte* arena) noexcept override { launch_.run(first, last, arena); }
 
