@@ -161,6 +161,7 @@ void describeLanguages(DeviceProperties& device) {
   }
   device.setList(CL_DEVICE_OPENCL_C_ALL_VERSIONS, versions);
   device.setText(CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 3.1 ");
+  device.set<cl_version>(CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR, CL_MAKE_VERSION(3, 1, 0));
   device.set<cl_version>(CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT, CL_MAKE_VERSION(1, 0, 0));
 
   names.clear();
