@@ -1,4 +1,3 @@
-#include <climits>
 #include <cmath>
 
 #include "accuracy.hpp"
@@ -81,9 +80,10 @@ TEST_CASE_METHOD(MathFixture, "signs, exponents and neighbours") {
       {"frexp(x, &integer)", significand},
       {"frexp(x, &integer), integer", binaryExponent},
       {"logb(x)", REFERENCE(std::logb(x))},
-      {"ilogb(x)", REFERENCE(x == 0             ? INT_MIN
-                             : std::isfinite(x) ? std::ilogb(x)
-                                                : INT_MAX)},
+      {"ilogb(x) == FP_ILOGB0 ? -2000 : ilogb(x) == INT_MAX ? 2000 : ilogb(x)",
+       REFERENCE(x == 0             ? -2000
+                 : std::isfinite(x) ? std::ilogb(x)
+                                    : 2000)},
   });
   checkAccuracy({"nan((ushort)n)", REFERENCE(notANumber)}, halfFormat);
   checkAccuracy({"nan((uint)n)", REFERENCE(notANumber)}, floatFormat);
