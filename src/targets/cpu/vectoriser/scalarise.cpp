@@ -2,12 +2,13 @@
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "targets/cpu/vectoriser/llvm_passes.hpp"
-#include "targets/cpu/vectoriser/tile_values.hpp"
+#include "targets/cpu/vectoriser/shapes.hpp"
 
 namespace poclstatic::cpu {
 
@@ -27,11 +28,10 @@ bool involvesVectors(const Instruction& instruction) {
          });
 }
 
-/// A split value is put together again at once, and the builder sees through that at each later use.
+/// A split value is put together again at once, and each later use looks through that.
 class Scalariser {
  public:
-  explicit Scalariser(Function& function)
-      : builder_(function.getContext(), InstSimplifyFolder(function.getDataLayout())) {}
+  explicit Scalariser(Function& function) : builder_(function.getContext()) {}
 
   void split(Instruction& instruction) {
     builder_.SetInsertPoint(&instruction);
@@ -197,7 +197,7 @@ class Scalariser {
     });
   }
 
-  Builder builder_;
+  IRBuilder<> builder_;
   std::vector<SplitPhi> phis_;
 };
 

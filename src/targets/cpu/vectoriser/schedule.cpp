@@ -13,7 +13,8 @@ BlockOrder::BlockOrder(Function& function) : dominators_(function), loops_(domin
   // A block hangs from its dominator or, where that is in loops which the block is not in, follows them.
   DenseMap<BasicBlock*, SmallVector<BasicBlock*, 2>> children;
   DenseMap<BasicBlock*, SmallVector<BasicBlock*, 2>> afterLoop;
-  for (BasicBlock* block : drop_begin(ReversePostOrderTraversal<Function*>(&function))) {
+  const ReversePostOrderTraversal<Function*> forward(&function);
+  for (BasicBlock* block : drop_begin(forward)) {
     BasicBlock* dominator = dominators_[block]->getIDom()->getBlock();
     Loop* left = nullptr;
     for (Loop* loop = loops_.getLoopFor(dominator); loop && !loop->contains(block);

@@ -73,7 +73,11 @@ class TileValues {
   llvm::Value* choose(llvm::Value* condition, llvm::function_ref<llvm::Value*()> usual,
                       llvm::function_ref<llvm::Value*()> otherwise);
   llvm::BasicBlock* newBlock();
+  /// The builder simplifies as it goes, so it must never see an unfinished phi. Loops use variables.
   llvm::AllocaInst* newVariable(llvm::Type* type);
+  llvm::Value* read(llvm::AllocaInst* variable) {
+    return builder.CreateLoad(variable->getAllocatedType(), variable);
+  }
 
   Builder& builder;
   const Tile tile;

@@ -71,8 +71,6 @@ class TileEmitter {
     }
   }
 
-  Value* read(AllocaInst* variable) { return builder_.CreateLoad(variable->getAllocatedType(), variable); }
-
   bool isCheap(const BlockOrder::Node& node) const {
     return node.block && !node.isAnchor && node.successors.size() == 1 &&
            node.block->size() <= cheapBlockSize && none_of(*node.block, [](const Instruction& instruction) {
@@ -90,7 +88,7 @@ class TileEmitter {
       return;
     }
     for (AllocaInst* variable : arrivals_[position]) {
-      mask.parts.push_back(read(variable));
+      mask.parts.push_back(values_.read(variable));
       builder_.CreateStore(Constant::getNullValue(variable->getAllocatedType()), variable);
     }
     if (!step.skipTo) return;
@@ -149,7 +147,7 @@ class TileEmitter {
         Value* piece = reg ? values_.part(incoming, row, *reg) : values_.lead(incoming, row);
         if (merges) {
           Value* arriving = reg ? values_.active(mask, &phi, row, *reg) : values_.anyActive(mask, &phi, row);
-          piece = values_.blend(arriving, piece, read(variable));
+          piece = values_.blend(arriving, piece, values_.read(variable));
         }
         builder_.CreateStore(piece, variable);
       });
@@ -158,7 +156,7 @@ class TileEmitter {
 
   void arrive(unsigned position, const Mask& mask, bool merges) {
     for (const auto& [variable, lanes] : zip(arrivals_[position], mask.parts)) {
-      builder_.CreateStore(merges ? builder_.CreateOr(read(variable), lanes) : lanes, variable);
+      builder_.CreateStore(merges ? builder_.CreateOr(values_.read(variable), lanes) : lanes, variable);
     }
   }
 
@@ -192,7 +190,8 @@ class TileEmitter {
     const auto primitive = primitiveOf(&instruction);
     if (auto* phi = dyn_cast<PHINode>(&instruction)) {
       forEachPiece(*phi, [&](AllocaInst* variable, unsigned row, std::optional<unsigned> reg) {
-        reg ? values_.setPart(phi, row, *reg, read(variable)) : values_.setLead(phi, row, read(variable));
+        reg ? values_.setPart(phi, row, *reg, values_.read(variable))
+            : values_.setLead(phi, row, values_.read(variable));
       });
     } else if (primitive && primitive->kind == Primitive::Expect) {
       emitExpectation(instruction.getOperand(0), mask);

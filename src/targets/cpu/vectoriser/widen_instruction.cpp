@@ -167,23 +167,19 @@ Value* emitPerLane(const Piece& piece) {
   }
   Value* lanes = builder.CreateZExt(values.bitsOf(piece.active()), builder.getInt64Ty());
   const auto loop = [&]() -> Value* {
-    BasicBlock* before = builder.GetInsertBlock();
+    AllocaInst* left = values.newVariable(lanes->getType());
+    AllocaInst* results = initial ? values.newVariable(initial->getType()) : nullptr;
+    builder.CreateStore(lanes, left);
+    if (results) builder.CreateStore(initial, results);
     BasicBlock* body = values.newBlock();
     builder.CreateBr(body);
     builder.SetInsertPoint(body);
-    PHINode* left = builder.CreatePHI(lanes->getType(), 2);
-    PHINode* results = initial ? builder.CreatePHI(initial->getType(), 2) : nullptr;
-    // Not through the folding builder, which would draw conclusions from the unfinished phis.
-    IRBuilder<> plain(body);
-    Value* lane = plain.CreateBinaryIntrinsic(Intrinsic::cttz, left, plain.getTrue());
-    Value* rest = plain.CreateAnd(left, plain.CreateSub(left, plain.getInt64(1)));
-    left->addIncoming(lanes, before);
-    left->addIncoming(rest, body);
-    Value* updated = runLane(lane, results);
-    if (results) {
-      results->addIncoming(initial, before);
-      results->addIncoming(updated, body);
-    }
+    Value* waiting = values.read(left);
+    Value* lane = builder.CreateBinaryIntrinsic(Intrinsic::cttz, waiting, builder.getTrue());
+    Value* updated = runLane(lane, results ? values.read(results) : nullptr);
+    if (results) builder.CreateStore(updated, results);
+    Value* rest = builder.CreateAnd(waiting, builder.CreateSub(waiting, builder.getInt64(1)));
+    builder.CreateStore(rest, left);
     BasicBlock* after = values.newBlock();
     builder.CreateCondBr(plain.CreateIsNull(rest), after, body);
     builder.SetInsertPoint(after);
