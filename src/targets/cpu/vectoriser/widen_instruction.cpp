@@ -181,7 +181,7 @@ Value* emitPerLane(const Piece& piece) {
     Value* rest = builder.CreateAnd(waiting, builder.CreateSub(waiting, builder.getInt64(1)));
     builder.CreateStore(rest, left);
     BasicBlock* after = values.newBlock();
-    builder.CreateCondBr(plain.CreateIsNull(rest), after, body);
+    builder.CreateCondBr(builder.CreateIsNull(rest), after, body);
     builder.SetInsertPoint(after);
     return updated;
   };
