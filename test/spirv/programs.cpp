@@ -80,6 +80,41 @@ TEST_CASE_METHOD(SpirvFixture, "loops, switches and phis") {
                 5, {{5}}) == Words{1, 20, 1, 40, 1});
 }
 
+TEST_CASE_METHOD(SpirvFixture, "values that OpenCL C cannot have differ between work-items") {
+  const std::string common = R"(
+      OpCapability ArbitraryPrecisionIntegersINTEL; OpExtension "SPV_INTEL_arbitrary_precision_integers"
+      %x = OpUConvert %uint %id;)";
+  const std::vector<std::pair<std::string, uint32_t (*)(uint32_t)>> cases{
+      {R"(%i3 = OpTypeInt 3 0; %low = OpUConvert %i3 %x; OpSwitch %low %join 5 %five
+          %five = OpLabel; OpBranch %join; %join = OpLabel; %r = OpPhi %uint %x %entry #uint:0 %five)",
+       [](uint32_t x) { return x % 8 == 5 ? 0 : x; }},
+      {R"(%i24 = OpTypeInt 24 0; %cells = OpBitcast %CrossWorkgroup.i24 %out; %big = OpIMul %uint %x #uint:0x123456
+          %cell = OpPtrAccessChain %CrossWorkgroup.i24 %cells %id; %cut = OpUConvert %i24 %big
+          OpStore %cell %cut Volatile; %back = OpLoad %i24 %cell; %r = OpUConvert %uint %back)",
+       [](uint32_t x) { return x * 0x123456 & 0xffffff; }},
+      {R"(%i128 = OpTypeInt 128 0; %a = OpUConvert %i128 %x; %b = OpSConvert %i128 #uint:-3
+          %product = OpIMul %i128 %a %b; %high = OpShiftRightLogical %i128 %product #uint:96
+          %r = OpUConvert %uint %high)",
+       [](uint32_t x) { return x == 0 ? 0 : UINT32_MAX; }},
+      {R"(%flags = OpVariable %Function.bool2 Function; %both = OpCompositeConstruct %uint2 %x %x
+          %less = OpULessThan %bool2 %both #uint2:9,30; OpStore %flags %less
+          OpControlBarrier #uint:2 #uint:2 #uint:0x110; %kept = OpLoad %bool2 %flags; %lane = OpUMod %uint %x #uint:2
+          %chosen = OpVectorExtractDynamic %bool %kept %lane; %r = OpSelect %uint %chosen #uint:1 #uint:2)",
+       [](uint32_t x) { return x < (x % 2 ? 30U : 9U) ? 1U : 2U; }},
+      {R"(%pair = OpTypeStruct %uint %uint; %p = OpUMulExtended %pair %x #uint:0x80000000; %none = OpConstantNull %pair
+          %few = OpULessThan %bool %x #uint:20; %q = OpSelect %pair %few %p %none
+          OpControlBarrier #uint:2 #uint:2 #uint:0x110; %r = OpCompositeExtract %uint %q 1)",
+       [](uint32_t x) { return x < 20 ? x / 2 : 0; }},
+  };
+  for (const auto& [statements, function] : cases) {
+    DYNAMIC_SECTION(statements) {
+      Words expected;
+      while (expected.size() < 64) expected.push_back(function(expected.size()));
+      CHECK(results(common + statements + storeResult, 64, {{64}, {64}}) == expected);
+    }
+  }
+}
+
 TEST_CASE_METHOD(SpirvFixture, "a block may precede its dominator") {
   CHECK(results(R"(
       OpBranch %first
