@@ -23,6 +23,14 @@
   FLOAT_OPERATIONS(DEFINE, float)                        \
   FLOAT_OPERATIONS(DEFINE, double)
 
+// Half accumulates in float, which is more accurate and which every vector unit has.
+#define THROUGH_FLOAT(name) \
+  OVERLOAD half name(half x) { return name((float)x); }
+#define HALF_COLLECTIVES_NAMED(prefix, operation)    \
+  THROUGH_FLOAT(prefix##_reduce_##operation)         \
+  THROUGH_FLOAT(prefix##_scan_inclusive_##operation) \
+  THROUGH_FLOAT(prefix##_scan_exclusive_##operation)
+
 // NAME_logical_and and its kin, from the bitwise NAME_and.
 #define LOGICAL_OPERATION(name, operation) \
   OVERLOAD int name##_logical_##operation(int predicate) { return name##_##operation(predicate != 0) & 1; }

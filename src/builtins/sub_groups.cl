@@ -103,7 +103,14 @@ INTEGER_OPERATIONS(COLLECTIVES, char, , CHAR_MIN, CHAR_MAX)
 INTEGER_OPERATIONS(COLLECTIVES, uchar, u, 0, UCHAR_MAX)
 INTEGER_OPERATIONS(COLLECTIVES, short, , SHRT_MIN, SHRT_MAX)
 INTEGER_OPERATIONS(COLLECTIVES, ushort, u, 0, USHRT_MAX)
-FLOAT_OPERATIONS(COLLECTIVES, half)
+
+#define HALF_COLLECTIVES(T, operation, primitive, identity)                    \
+  HALF_COLLECTIVES_NAMED(sub_group, operation)                                 \
+  HALF_COLLECTIVES_NAMED(sub_group_non_uniform, operation)                     \
+  OVERLOAD half sub_group_clustered_reduce_##operation(half x, uint cluster) { \
+    return sub_group_clustered_reduce_##operation((float)x, cluster);          \
+  }
+FLOAT_OPERATIONS(HALF_COLLECTIVES, half)
 
 ALL_LOGICAL_OPERATIONS(sub_group)
 ALL_LOGICAL_OPERATIONS(sub_group_non_uniform)

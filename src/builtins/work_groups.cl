@@ -133,11 +133,8 @@ BROADCASTS(double, double)
   OVERLOAD T work_group_scan_exclusive_##operation(T x) { return scan_##operation(x, false); }
 COMMON_OPERATIONS(COLLECTIVES)
 
-#define THROUGH_FLOAT(T, operation, primitive, identity)                                             \
-  OVERLOAD T work_group_reduce_##operation(T x) { return work_group_reduce_##operation((float)x); }  \
-  OVERLOAD T work_group_scan_inclusive_##operation(T x) { return scan_##operation((float)x, true); } \
-  OVERLOAD T work_group_scan_exclusive_##operation(T x) { return scan_##operation((float)x, false); }
-FLOAT_OPERATIONS(THROUGH_FLOAT, half)
+#define HALF_COLLECTIVES(T, operation, primitive, identity) HALF_COLLECTIVES_NAMED(work_group, operation)
+FLOAT_OPERATIONS(HALF_COLLECTIVES, half)
 
 ALL_LOGICAL_OPERATIONS(work_group)
 OVERLOAD int work_group_all(int predicate) { return work_group_reduce_logical_and(predicate); }

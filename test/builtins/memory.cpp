@@ -113,30 +113,32 @@ TEST_CASE_METHOD(NumberFixture, "a generic pointer knows its address space") {
   for (size_t i = 0; i < actual.size(); ++i) CHECK(actual[i] == 32 + std::array{1, 10, 4}[i % 3]);
 }
 
+constexpr unsigned noFloats = 128;
+
 struct AtomicCase {
   std::string legacy;  // with $ for the prefix; p is the object and v runs from 1 to 100
   std::string standard;
   int initial;
   int final;
-  bool takesFloats;
+  unsigned narrowestFloat;  // in bits
 };
 
 const std::vector<AtomicCase>& atomicCases() {
   static const std::vector<AtomicCase> cases{
-      {"$_add(p, v)", "atomic_fetch_add(p, v)", 1, 5051, true},
-      {"$_sub(p, v)", "atomic_fetch_sub_explicit(p, v, memory_order_relaxed)", 6000, 950, true},
+      {"$_add(p, v)", "atomic_fetch_add(p, v)", 1, 5051, 32},
+      {"$_sub(p, v)", "atomic_fetch_sub_explicit(p, v, memory_order_relaxed)", 6000, 950, 32},
       {"$_inc(p)", "atomic_fetch_add_explicit(p, v / v, memory_order_acq_rel, memory_scope_device)", 0, 100,
-       true},
-      {"$_dec(p)", "atomic_fetch_sub_explicit(p, v / v, (memory_order)(get_work_dim() - 1))", 150, 50, true},
-      {"$_min(p, v)", "atomic_fetch_min(p, v)", 50, 1, true},
-      {"$_max(p, v)", "atomic_fetch_max(p, v)", 50, 100, true},
-      {"$_and(p, v | 96)", "atomic_fetch_and(p, v | 96)", 255, 96, false},
-      {"$_or(p, v)", "atomic_fetch_or(p, v)", 256, 383, false},
-      {"$_xor(p, v)", "atomic_fetch_xor(p, v)", 0, 100, false},
+       16},
+      {"$_dec(p)", "atomic_fetch_sub_explicit(p, v / v, (memory_order)(get_work_dim() - 1))", 150, 50, 16},
+      {"$_min(p, v)", "atomic_fetch_min(p, v)", 50, 1, 16},
+      {"$_max(p, v)", "atomic_fetch_max(p, v)", 50, 100, 16},
+      {"$_and(p, v | 96)", "atomic_fetch_and(p, v | 96)", 255, 96, noFloats},
+      {"$_or(p, v)", "atomic_fetch_or(p, v)", 256, 383, noFloats},
+      {"$_xor(p, v)", "atomic_fetch_xor(p, v)", 0, 100, noFloats},
       {"if (v == 7) $_add(p, $_xchg(p, v))",
-       "if (v == 7) atomic_store(p, atomic_exchange(p, v) + atomic_load(p))", 7, 14, true},
+       "if (v == 7) atomic_store(p, atomic_exchange(p, v) + atomic_load(p))", 7, 14, 16},
       {"T seen = 0, old; do old = seen; while ((seen = $_cmpxchg(p, old, old + v)) != old)",
-       "T seen = 0; while (!atomic_compare_exchange_weak(p, &seen, seen + v))", 1, 5051, true},
+       "T seen = 0; while (!atomic_compare_exchange_weak(p, &seen, seen + v))", 1, 5051, 32},
   };
   return cases;
 }
@@ -150,7 +152,7 @@ struct AtomicFixture : NumberFixture {
     std::vector<Bits> expected;
     std::string body;
     for (const AtomicCase& test : atomicCases()) {
-      if (type.isFloat() && !test.takesFloats) continue;
+      if (type.isFloat() && type.bits < test.narrowestFloat) continue;
       body += "{ " + object + "* p = (" + object + "*)objects + " + std::to_string(initial.size()) + "; " +
               (standard ? test.standard : filled(test.legacy, type.bits == 32 ? "atomic" : "atom")) + "; }\n";
       initial.push_back(type.encode(test.initial));
@@ -174,7 +176,7 @@ struct AtomicFixture : NumberFixture {
 
 TEST_CASE_METHOD(AtomicFixture, "atomics of every type, in global and local memory") {
   for (const Type& type : allTypes()) {
-    if (type.bits < 32) continue;
+    if (type.bits < 32 && !type.isFloat()) continue;
     for (const bool local : {false, true}) {
       checkAtomics(type, true, local);
       if (!type.isFloat()) checkAtomics(type, false, local);

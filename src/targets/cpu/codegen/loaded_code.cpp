@@ -37,6 +37,8 @@ std::vector<HostFunction> supportRoutines() {
       routine("fmaf", fmaf),
       routine(
           "fma", +[](double a, double b, double c) { return fma(a, b, c); }),
+      routine("fminf", fminf),
+      routine("fmaxf", fmaxf),
       routine("fmodf", fmodf),
       routine(
           "fmod", +[](double a, double b) { return fmod(a, b); }),
