@@ -57,7 +57,7 @@ __BLOCKS(8)
 #endif
 
 // Declares: work_group_reduce_* work_group_scan_*
-#ifdef cl_khr_work_group_uniform_arithmetic
+#ifdef __opencl_c_work_group_collective_functions
 #define __COLLECTIVES(T, suffix)                                                    \
   __attribute__((overloadable, convergent)) T work_group_reduce##suffix(T);         \
   __attribute__((overloadable, convergent)) T work_group_scan_inclusive##suffix(T); \

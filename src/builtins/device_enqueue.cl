@@ -114,13 +114,15 @@ OVERLOAD ndrange_t ndrange_1D(size_t offset, size_t size, size_t localSize) {
 OVERLOAD ndrange_t ndrange_1D(size_t size, size_t localSize) { return ndrange_1D(0, size, localSize); }
 OVERLOAD ndrange_t ndrange_1D(size_t size) { return ndrange_1D(0, size, 0); }
 
-#define RANGES(n)                                                                                        \
-  OVERLOAD ndrange_t ndrange_##n##D(const size_t* offset, const size_t* size, const size_t* localSize) { \
-    return makeRange(n, offset, size, localSize);                                                        \
-  }                                                                                                      \
-  OVERLOAD ndrange_t ndrange_##n##D(const size_t* size, const size_t* localSize) {                       \
-    return makeRange(n, (size_t[n]){0}, size, localSize);                                                \
-  }                                                                                                      \
-  OVERLOAD ndrange_t ndrange_##n##D(const size_t* size) { return ndrange_##n##D(size, (size_t[n]){0}); }
-RANGES(2)
-RANGES(3)
+#define RANGES(n, Sizes)                                                         \
+  OVERLOAD ndrange_t ndrange_##n##D(Sizes offset, Sizes size, Sizes localSize) { \
+    return makeRange(n, offset, size, localSize);                                \
+  }                                                                              \
+  OVERLOAD ndrange_t ndrange_##n##D(Sizes size, Sizes localSize) {               \
+    return makeRange(n, (size_t[n]){0}, size, localSize);                        \
+  }                                                                              \
+  OVERLOAD ndrange_t ndrange_##n##D(Sizes size) { return makeRange(n, (size_t[n]){0}, size, (size_t[n]){0}); }
+RANGES(2, const __private size_t*)
+RANGES(3, const __private size_t*)
+RANGES(2, const __generic size_t*)
+RANGES(3, const __generic size_t*)

@@ -43,9 +43,11 @@ TEST_CASE_METHOD(EnqueueFixture, "a child has its range and its local memory") {
       atomic_add(out, *(local int*)a + *(local int*)b);
       atomic_max(out + 1, get_global_id(0) * 100 + get_global_id(1));
       out[2] = get_num_groups(0) * 10 + get_work_dim();
-    }, 16u, 16u);)"),
+    }, 16u, 16u);
+    size_t box[] = {2, 3, 4};
+    enqueue_kernel(q, 0, ndrange_3D(box), ^{ atomic_inc(out + 3); });)"),
       {{1}}, out);
-  CHECK(read(out) == std::vector{60, 1423, 32, 0, 0, 0, 0, 0});
+  CHECK(read(out) == std::vector{60, 1423, 32, 24, 0, 0, 0, 0});
 }
 
 TEST_CASE_METHOD(EnqueueFixture, "events order children, and cover their descendants") {
