@@ -90,7 +90,8 @@ Partition byAffinity(const Device& device, cl_device_affinity_domain wanted) {
         (wanted != CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE || (domain & supported) == 0))
       continue;
     std::vector<unsigned> sizes = device.affinityGroups(domain);
-    if (wanted == domain || sizes.size() > 1) {
+    // A machine with one node still has that node to offer, but a part that cannot shrink must say so.
+    if (sizes.size() > 1 || (wanted == domain && device.parent() == nullptr)) {
       return {std::move(sizes),
               {CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, static_cast<cl_device_partition_property>(domain)}};
     }

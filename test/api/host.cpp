@@ -225,6 +225,9 @@ void partitionsAreValidated() {
   for (const auto& part : partition(
            cl.device, {CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE, 0})) {
     units += info<cl_uint>(clGetDeviceInfo, part, CL_DEVICE_MAX_COMPUTE_UNITS);
+    const auto again =
+        infoList<cl_device_partition_property>(clGetDeviceInfo, part, CL_DEVICE_PARTITION_TYPE);
+    expect(clCreateSubDevices(part, again.data(), 0, nullptr, nullptr) != CL_SUCCESS);
   }
   expect(units == 5);
   const std::vector<cl_device_partition_property> uneven{CL_DEVICE_PARTITION_BY_COUNTS, 3, 1, 0, 0};
