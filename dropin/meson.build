@@ -11,7 +11,6 @@ dropin = shared_library(
   link_whole: objects,
   link_args: [
     '-Wl,--version-script=' + versions,
-    '-Wl,--undefined-version',
     '-Wl,-Bsymbolic',
     '-Wl,-z,nodelete',
     cpp.get_supported_link_arguments('-Wl,-z,pack-relative-relocs'),
@@ -19,7 +18,6 @@ dropin = shared_library(
   ],
   link_depends: [versions, deferred],
   dependencies: dependencies,
-  override_options: ['b_lundef=false'],
   build_by_default: standalone,
   install: standalone,
   install_dir: get_option('libdir') / 'poclstatic',

@@ -5,6 +5,5 @@ client_headers = declare_dependency(
 )
 client = declare_dependency(
   dependencies: client_headers,
-  link_args: '-Wl,--allow-shlib-undefined',
   link_with: static_library('client', 'client.cpp', dependencies: client_headers),
 )

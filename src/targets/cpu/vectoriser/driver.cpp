@@ -127,7 +127,7 @@ class Driver {
           return emitStep(plan, origin);
         };
         if (plan.careful && plan.fast) return loop(begin_[along], end_[along], step);
-        count(begin_[along], end_[along], tile.extent(along), step);
+        count(begin_[along], end_[along], tile.extent(along), [&](Value* position) { step(position); });
       });
     });
 
