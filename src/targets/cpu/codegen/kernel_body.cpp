@@ -23,7 +23,7 @@ constexpr uint64_t inliningBudget = 20'000;
 void normalise(Instruction& instruction, bool fusesMultiplyAdd) {
   // Type-based aliasing would break kernels that pun types, and `restrict` would see through barriers.
   instruction.dropUnknownNonDebugMetadata(
-      {LLVMContext::MD_loop, LLVMContext::MD_invariant_load, LLVMContext::MD_range});
+      {LLVMContext::MD_loop, LLVMContext::MD_invariant_load, LLVMContext::MD_range, LLVMContext::MD_prof});
   auto* call = dyn_cast<CallInst>(&instruction);
   if (!call) return;
   call->setCallingConv(CallingConv::C);

@@ -152,6 +152,7 @@ Cost estimateCost(const BlockOrder& order, const Tile& tile, const VectorUnit& u
   const TileShapes shapes(order, tile.narrowest());
   Cost cost;
   for (BasicBlock* block : order.blocks()) {
+    if (order.nodes()[order.positionOf(block)].isRare) continue;
     const double weight = std::pow(roundsOfLoop, std::min(4U, order.loops().getLoopDepth(block)));
     for (const Instruction& instruction : *block) {
       const bool isHoisted = !shapes.varies(&instruction) && !order.loops().getLoopFor(block);

@@ -2,12 +2,26 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/ProfDataUtils.h>
 
 #include <map>
 
 namespace poclstatic::cpu {
 
 using namespace llvm;
+
+namespace {
+
+bool isUnexpected(const BasicBlock& block) {
+  const BasicBlock* before = block.getSinglePredecessor();
+  SmallVector<uint32_t, 2> weights;
+  if (!before || !extractBranchWeights(*before->getTerminator(), weights) || weights.size() != 2)
+    return false;
+  const bool side = before->getTerminator()->getSuccessor(1) == &block;
+  return weights[side] < weights[!side] / 1000;
+}
+
+}  // namespace
 
 BlockOrder::BlockOrder(Function& function) : dominators_(function), loops_(dominators_) {
   // A block hangs from its dominator or, where that is in loops which the block is not in, follows them.
@@ -42,6 +56,7 @@ BlockOrder::BlockOrder(Function& function) : dominators_(function), loops_(domin
     } else {
       node.block = block;
       node.anchor = anchor;
+      node.isRare = nodes_[anchor].isRare || isUnexpected(*block);
       positions_[block] = position;
       if (loops_.isLoopHeader(block)) {
         for (BasicBlock* later : reverse(afterLoop[block])) pending.push_back({later, anchor});

@@ -17,6 +17,7 @@ class BlockOrder {
     std::optional<unsigned> repeats;    // at the end of a loop, its header
     unsigned anchor = 0;                // the nearest dominator outside any loop that this node is not in
     bool isAnchor = false;
+    bool isRare = false;                        // behind a branch that __builtin_expect says is not taken
     llvm::SmallVector<unsigned, 2> successors;  // a back edge leads to the end of its loop
   };
 

@@ -93,9 +93,11 @@ class TileEmitter {
     }
     if (!step.skipTo) return;
     mask.occupied = false;
-    if (isCheap(node) && step.edges.front().next == *step.skipTo) return;
+    if (!node.isRare && isCheap(node) && step.edges.front().next == *step.skipTo) return;
     BasicBlock* body = values_.newBlock();
-    builder_.CreateCondBr(values_.anyActive(mask), body, blocks_[*step.skipTo]);
+    builder_.CreateCondBr(
+        values_.anyActive(mask), body, blocks_[*step.skipTo],
+        node.isRare ? MDBuilder(builder_.getContext()).createUnlikelyBranchWeights() : nullptr);
     builder_.SetInsertPoint(body);
     mask.occupied = true;
   }
