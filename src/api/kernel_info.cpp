@@ -25,7 +25,8 @@ void describe(const Kernel& kernel, cl_kernel_info name, InfoReply reply) {
     case CL_KERNEL_REFERENCE_COUNT: return reply.as<cl_uint>(kernel.referenceCount());
     case CL_KERNEL_CONTEXT: return reply.handle(&kernel.context());
     case CL_KERNEL_PROGRAM: return reply.handle(&kernel.program());
-    case CL_KERNEL_ATTRIBUTES: return reply.text(kernel.info().attributes);
+    case CL_KERNEL_ATTRIBUTES:
+      return reply.text(kernel.program().origin() == Program::Origin::Binary ? "" : kernel.info().attributes);
     default: failUnknownQuery();
   }
 }

@@ -36,11 +36,17 @@ std::vector<std::string> clangArguments(const Options& options, const LanguageSu
       "-nostdsysteminc", "-nobuiltininc", "-ferror-limit", "20", "-fno-spell-checking",
       "-fshow-overloads=best",
       // Below -O1 Clang forbids inlining and drops the bodies of C99 inline functions.
-      "-O2", "-discard-value-names", "-fc++-static-destructors=none",
+      "-O2", "-discard-value-names", "-fc++-static-destructors=none", "-fno-threadsafe-statics",
       // Lifetime markers route every early exit through a switch, which the vectoriser would have to undo.
       "-disable-lifetime-markers",
       // Kernels that work on GPUs break all of these rules.
       "-relaxed-aliasing", "-no-enable-noundef-analysis", "-fno-strict-return", "-fno-finite-loops"};
+  // Older compilers only warned about these, and kernels were written for them.
+  if (!llvm::is_contained(options.clangFlags, "-Werror")) {
+    for (const char* name :
+         {"incompatible-pointer-types", "int-conversion", "implicit-int", "return-mismatch"})
+      arguments.push_back(std::string("-Wno-error=") + name);
+  }
   llvm::append_range(arguments, options.clangFlags);
   return arguments;
 }

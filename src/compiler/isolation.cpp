@@ -28,10 +28,6 @@ constexpr size_t residentSize = size_t{1} << 20;
 
 std::atomic<std::byte*> spareStack;
 
-[[gnu::destructor]] void freeSpareStack() {
-  if (std::byte* mapping = spareStack.exchange(nullptr)) munmap(mapping, mappingSize);
-}
-
 class Stack {
  public:
   Stack() : mapping_(spareStack.exchange(nullptr)) {

@@ -11,34 +11,34 @@
 namespace poclstatic {
 namespace {
 
-constexpr uint8_t compiles = 1;
-constexpr uint8_t links = 2;
-constexpr uint8_t forClang = 4;
+enum class Use : uint8_t { Own, Clang, Link };
 
 struct Flag {
   llvm::StringLiteral name;
-  uint8_t use;
+  Use use = Use::Own;
   bool Options::* sets = nullptr;
 };
 
+// A link takes all of them, since applications often give it the options of their compilation.
 constexpr auto flags = std::to_array<Flag>({
-    {"-cl-single-precision-constant", compiles | forClang},
-    {"-cl-denorms-are-zero", compiles | links, &Options::flushDenormals},
-    {"-cl-fp32-correctly-rounded-divide-sqrt", compiles | forClang},
-    {"-cl-opt-disable", compiles, &Options::optimisationDisabled},
-    {"-cl-strict-aliasing", compiles},
-    {"-cl-uniform-work-group-size", compiles, &Options::uniformGroups},
-    {"-cl-no-subgroup-ifp", compiles | links},
-    {"-cl-mad-enable", compiles | forClang},
-    {"-cl-no-signed-zeros", compiles | links | forClang},
-    {"-cl-unsafe-math-optimizations", compiles | links | forClang},
-    {"-cl-finite-math-only", compiles | links | forClang},
-    {"-cl-fast-relaxed-math", compiles | links | forClang},
-    {"-cl-kernel-arg-info", compiles},
-    {"-w", compiles | forClang},
-    {"-g", compiles, &Options::debug},
-    {"-create-library", links, &Options::createLibrary},
-    {"-enable-link-options", links},
+    {"-cl-single-precision-constant", Use::Clang},
+    {"-cl-denorms-are-zero", Use::Own, &Options::flushDenormals},
+    {"-cl-fp32-correctly-rounded-divide-sqrt", Use::Clang},
+    {"-cl-opt-disable", Use::Own, &Options::optimisationDisabled},
+    {"-cl-strict-aliasing"},
+    {"-cl-uniform-work-group-size", Use::Own, &Options::uniformGroups},
+    {"-cl-no-subgroup-ifp"},
+    {"-cl-mad-enable", Use::Clang},
+    {"-cl-no-signed-zeros", Use::Clang},
+    {"-cl-unsafe-math-optimizations", Use::Clang},
+    {"-cl-finite-math-only", Use::Clang},
+    {"-cl-fast-relaxed-math", Use::Clang},
+    {"-cl-kernel-arg-info"},
+    {"-w", Use::Clang},
+    {"-Werror", Use::Clang},
+    {"-g", Use::Own, &Options::debug},
+    {"-create-library", Use::Link, &Options::createLibrary},
+    {"-enable-link-options", Use::Link},
 });
 
 constexpr auto standards = std::to_array<llvm::StringLiteral>(
@@ -52,10 +52,11 @@ class Parser {
     const bool enablesLinkOptions = llvm::is_contained(words_, "-enable-link-options");
     while (!words_.empty()) {
       const llvm::StringRef word = words_.consume_front();
-      if (!takeFlag(word) && !takeHint(word) && (step_ == Step::Link || !takeSourceOption(word)))
+      if (!takeFlag(word) && !takeHint(word) && !takeStandard(word) &&
+          (step_ == Step::Link || !takeSourceOption(word)))
         refuse("unknown option '" + word + "'");
     }
-    if (step_ == Step::Link && enablesLinkOptions && !options_.createLibrary)
+    if (enablesLinkOptions && !options_.createLibrary)
       refuse("'-enable-link-options' needs '-create-library'");
     return options_;
   }
@@ -69,8 +70,8 @@ class Parser {
 
   bool takeFlag(llvm::StringRef word) {
     const auto* flag = llvm::find_if(flags, [&](const Flag& known) { return known.name == word; });
-    if (flag == flags.end() || !(flag->use & (step_ == Step::Link ? links : compiles))) return false;
-    if (flag->use & forClang) options_.clangFlags.push_back(word.str());
+    if (flag == flags.end() || (flag->use == Use::Link && step_ != Step::Link)) return false;
+    if (flag->use == Use::Clang) options_.clangFlags.push_back(word.str());
     if (flag->sets) options_.*flag->sets = true;
     return true;
   }
@@ -82,6 +83,14 @@ class Parser {
     return !name.empty();
   }
 
+  bool takeStandard(llvm::StringRef word) {
+    if (!word.consume_front("-cl-std=")) return false;
+    options_.standard = word.upper();
+    if (!llvm::is_contained(standards, options_.standard))
+      refuse("unknown language version in '-cl-std=" + word + "'");
+    return true;
+  }
+
   bool takeSourceOption(llvm::StringRef word) {
     if (word.starts_with("-D") || word.starts_with("-U")) {
       options_.macros.push_back({valueOf(word), word[1] == 'U'});
@@ -89,10 +98,6 @@ class Parser {
       options_.includeDirectories.push_back(valueOf(word));
     } else if (word.starts_with("-W") && !word.contains(',')) {
       options_.clangFlags.push_back(word.str());
-    } else if (word.consume_front("-cl-std=")) {
-      options_.standard = word.upper();
-      if (!llvm::is_contained(standards, options_.standard))
-        refuse("unknown language version in '-cl-std=" + word + "'");
     } else {
       return false;
     }

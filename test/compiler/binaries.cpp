@@ -26,6 +26,14 @@ TEST_CASE_METHOD(BinaryFixture, "a binary runs, and is saved again unchanged") {
   CHECK((binaryOf(loaded) == bytes));
 }
 
+TEST_CASE_METHOD(BinaryFixture, "a kernel from a binary keeps its required size, but shows no attributes") {
+  const Kernel loaded = kernel(
+      rebuild(binaryOf(build("kernel __attribute__((reqd_work_group_size(2, 3, 4))) void k() {}"))), "k");
+  CHECK(infoList<size_t>(clGetKernelWorkGroupInfo, loaded, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE) ==
+        std::vector<size_t>{2, 3, 4});
+  CHECK(info<std::string>(clGetKernelInfo, loaded, CL_KERNEL_ATTRIBUTES).empty());
+}
+
 TEST_CASE_METHOD(BinaryFixture, "the binary of an object can be linked") {
   CHECK(result(link({load(binaryOf(compile(source, "-cl-std=CL3.0")))})) == expected);
 }

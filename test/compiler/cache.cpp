@@ -1,8 +1,11 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
+#include <csignal>
 #include <map>
 #include <optional>
 
@@ -135,6 +138,33 @@ TEST_CASE_METHOD(CacheFixture, "nothing is stored where it cannot or should not 
   }
   SECTION("a program that asks for the time") { build(storing("__TIME__[7]")); }
   CHECK(entries().empty());
+}
+
+TEST_CASE_METHOD(CacheFixture, "processes share a cold cache while some are killed") {
+  constexpr int processes = 32;
+  constexpr int programs = 4;
+  const auto sourceOf = [](int index) { return storing(std::to_string(index % programs)); };
+  std::vector<pid_t> children;
+  for (int index = 0; index < processes; ++index) {
+    const pid_t child = fork();
+    REQUIRE(child >= 0);
+    if (child == 0) {
+      try {
+        _exit(CompilerFixture().result(sourceOf(index / 2)));
+      } catch (const std::exception&) {
+        _exit(programs);
+      }
+    }
+    children.push_back(child);
+  }
+  for (int index = 0; index < processes; index += 2) {
+    int status = 0;
+    waitpid(children[index], &status, 0);
+    kill(children[index + 1], SIGKILL);
+    waitpid(children[index + 1], nullptr, 0);
+    CHECK((WIFEXITED(status) && WEXITSTATUS(status) == index / 2 % programs));
+  }
+  for (int index = 0; index < programs; ++index) CHECK(result(sourceOf(index)) == index);
 }
 
 TEST_CASE_METHOD(CacheFixture, "a full cache drops its oldest entries and nobody else's files") {

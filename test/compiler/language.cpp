@@ -80,6 +80,8 @@ TEST_CASE_METHOD(CompilerFixture, "programs give the expected value") {
       {"-cl-std=CLC++",
        "struct A { int x; A(int y) : x(y) {} ~A() { x = 0; } }; A a(4), b(a.x + 1);" + storing("b.x"), 5},
       {"-cl-std=CLC++2021",
+       "int first(int x) { static int kept = x; return kept; }" + storing("(first(3), first(4))"), 3},
+      {"-cl-std=CLC++2021",
        "template <int N> int next() { static int n = N; return n++; }" +
            storing("(next<3>(), next<3>()) + [] { return 10; }()"),
        14},

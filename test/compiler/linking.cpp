@@ -12,7 +12,7 @@ TEST_CASE_METHOD(CompilerFixture, "objects and libraries link into one program")
   const Program user =
       compile(own + "extern int count; int next(void);" + storing("next() + own() + same(); *out += count"),
               "-cl-std=CL3.0 -DOWN=20");
-  const Program whole = link({library, user}, "-cl-fast-relaxed-math");
+  const Program whole = link({library, user}, "-cl-fast-relaxed-math -cl-std=CL3.0 -cl-kernel-arg-info");
   const auto type = [&](cl_program program) {
     return info<cl_program_binary_type>(clGetProgramBuildInfo, program, device, CL_PROGRAM_BINARY_TYPE);
   };

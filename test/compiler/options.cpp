@@ -64,8 +64,8 @@ TEST_CASE_METHOD(CompilerFixture, "a bad option gets the code of its call") {
         CL_INVALID_COMPILER_OPTIONS);
 }
 
-TEST_CASE_METHOD(CompilerFixture, "a link refuses the options of a compilation") {
-  const std::string option = GENERATE("-DX", "-cl-std=CL1.2", "-enable-link-options");
+TEST_CASE_METHOD(CompilerFixture, "a link refuses options that it cannot follow") {
+  const std::string option = GENERATE("-DX", "-nonsense", "-enable-link-options");
   cl_int code = CL_SUCCESS;
   link({compile(storing("1"))}, option, &code);
   CHECK(code == CL_INVALID_LINKER_OPTIONS);
@@ -76,6 +76,14 @@ TEST_CASE_METHOD(CompilerFixture, "warnings can be silenced or made errors") {
   CHECK_THAT(buildLog(build(source)), ContainsSubstring("careful"));
   CHECK(buildLog(build(source, "-w")).empty());
   CHECK_THAT(buildError(source, "-Werror"), ContainsSubstring("careful"));
+}
+
+TEST_CASE_METHOD(CompilerFixture, "what older compilers let pass is only a warning") {
+  const std::string source =
+      "static twice(global float* p) { long address = p; return 2 * (address != 0); }" +
+      storing("twice(out)");
+  CHECK(result(source) == 2);
+  CHECK_THAT(buildError(source, "-Werror"), ContainsSubstring("incompatible pointer"));
 }
 
 TEST_CASE_METHOD(CompilerFixture, "include directories may have any name") {
