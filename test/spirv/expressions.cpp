@@ -174,6 +174,9 @@ std::vector<Expression> memory() {
       value("OpGenericPtrMemSemantics %uint %any", "uint:0x100", generic),
       value("OpLoad %ulong %p", "ulong:1", R"(OpDecorate %size BuiltIn GlobalSize
             %size = OpVariable %Input.ulong3 Input; %p = OpAccessChain %Input.ulong %size #uint:2)"),
+      value("OpLoad %ulong %p", "ulong:1", R"(OpDecorate %size BuiltIn NumWorkgroups
+            %size = OpVariable %CrossWorkgroup.ulong3 CrossWorkgroup; %any = OpPtrCastToGeneric %Generic.ulong3 %size
+            %p = OpInBoundsPtrAccessChain %Generic.ulong %any #uint:0 #uint:1)"),
       atomic("uint", "5", "%old = OpAtomicIDecrement %uint %cell #uint:1 #uint:0", "4"),
       atomic("uint", "5", "%old = OpAtomicSMin %uint %cell #uint:1 #uint:16 #uint:-1", "-1"),
       atomic("ulong", "5", "%old = OpAtomicUMin %ulong %cell #uint:1 #uint:8 #ulong:-1", "5"),

@@ -1,4 +1,4 @@
-test_sources = files('assembly.cpp', 'bad_input.cpp', 'expressions.cpp', 'features.cpp', 'programs.cpp')
+test_sources = files('assembly.cpp', 'bad_input.cpp', 'expressions.cpp', 'extended.cpp', 'features.cpp', 'programs.cpp')
 
 suites += {'spirv': executable('test-spirv', test_sources, dependencies: test_support, link_args: spirv_tools)}
 

@@ -243,6 +243,23 @@ TEST_CASE_METHOD(SpirvFixture, "a function may have the name of the built-in tha
                 1, {{1}}) == Words{4});
 }
 
+TEST_CASE_METHOD(SpirvFixture, "the hints that SYCL compilers add are accepted") {
+  CHECK(results(R"(
+      OpCapability OptNoneINTEL; OpExtension "SPV_INTEL_optnone"
+      OpCapability FPFastMathModeINTEL; OpExtension "SPV_INTEL_fp_fast_math_mode"
+      OpCapability UnstructuredLoopControlsINTEL; OpExtension "SPV_INTEL_unstructured_loop_controls"
+      OpDecorate %y FPFastMathMode AllowContractFastINTEL|AllowReassocINTEL; %unary = OpTypeFunction %float %float
+      %twice = OpFunction %float DontInline|OptNoneINTEL %unary; %x = OpFunctionParameter %float
+      %start = OpLabel; %y = OpFAdd %float %x %x; OpReturnValue %y; OpFunctionEnd
+      OpBranch %loop
+      %loop = OpLabel; %value = OpPhi %float #float:1 %entry %next %loop
+      %next = OpFunctionCall %float %twice %value; %again = OpFOrdLessThan %bool %next #float:20
+      OpLoopControlINTEL 1; OpBranchConditional %again %loop %done
+      %done = OpLabel; %r = OpConvertFToU %uint %next)" +
+                    storeResult,
+                1, {{1}}) == Words{32});
+}
+
 TEST_CASE_METHOD(SpirvFixture, "debug instructions are skipped") {
   CHECK(results(R"(
       OpExtension "SPV_KHR_non_semantic_info"; %notes = OpExtInstImport "NonSemantic.Anything"

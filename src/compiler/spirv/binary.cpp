@@ -90,10 +90,11 @@ void dropDebugInstructions(std::vector<uint32_t>& words) {
     }
     const auto instruction = std::span(words).subspan(next, length);
     next += length;
+    const bool isDebug = contains(debugOpcodes, opcode) ||
+                         (opcode == spv::OpExtInst && length > 3 && debugSets.contains(instruction[3]));
     if (opcode == spv::OpExtInstImport && length > 2 && isDebugSet(textAt(instruction.subspan(2)))) {
       debugSets.insert(instruction[1]);
-    } else if (!contains(debugOpcodes, opcode) &&
-               !(opcode == spv::OpExtInst && length > 3 && debugSets.contains(instruction[3]))) {
+    } else if (!isDebug) {
       std::memmove(&words[kept], instruction.data(), instruction.size_bytes());
       kept += length;
     }

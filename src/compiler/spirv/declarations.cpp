@@ -181,9 +181,10 @@ llvm::Constant* compositeConstant(Translation& t) {
 
 bool fitsBudget(const llvm::Constant* constant, int& budget) {
   if (llvm::isa<llvm::GlobalValue>(constant)) return true;
-  return --budget > 0 && llvm::all_of(constant->operands(), [&](const llvm::Use& part) {
-    return fitsBudget(llvm::cast<llvm::Constant>(part), budget);
-  });
+  --budget;
+  return budget > 0 && llvm::all_of(constant->operands(), [&](const llvm::Use& part) {
+           return fitsBudget(llvm::cast<llvm::Constant>(part), budget);
+         });
 }
 
 /// Translates the operation as if it stood in a function, and folds the instructions that result.

@@ -41,165 +41,169 @@ llvm::FastMathFlags fastMathFlags(const Translation& t) {
   flags.setNoInfs(mask & spv::FPFastMathModeNotInfMask);
   flags.setNoSignedZeros(mask & spv::FPFastMathModeNSZMask);
   flags.setAllowReciprocal(mask & spv::FPFastMathModeAllowRecipMask);
+  flags.setAllowContract(mask & spv::FPFastMathModeAllowContractFastINTELMask);
+  flags.setAllowReassoc(mask & spv::FPFastMathModeAllowReassocINTELMask);
   return flags;
 }
 
 /// Each SPIR-V block becomes exactly one of LLVM's.
 class Body {
  public:
-  Body(Translation& translation, llvm::Function& function) : t(translation), function_(function) {}
+  Body(Translation& translation, llvm::Function& function) : t_(translation), function_(function) {}
 
   void translate(std::span<const Instruction> instructions) {
-    t.prologue = llvm::BasicBlock::Create(t.context, "", &function_);
+    t_.prologue = llvm::BasicBlock::Create(t_.context, "", &function_);
     for (llvm::Argument& parameter : function_.args()) {
-      t.turnTo(instructions[parameter.getArgNo()]);
-      t.define(&parameter);
+      t_.turnTo(instructions[parameter.getArgNo()]);
+      t_.define(&parameter);
     }
     for (const Instruction& instruction : instructions.subspan(function_.arg_size())) {
-      t.turnTo(instruction);
+      t_.turnTo(instruction);
       if (instruction.opcode == spv::OpLabel) {
         beginBlock();
       } else if (instruction.opcode == spv::OpFunctionEnd) {
-        t.expect(!t.builder.GetInsertBlock(), "the last block has no terminator");
-        t.expect(blocks_.size() == begun_.size(), "a branch leads to no block of this function");
+        t_.expect(!t_.builder.GetInsertBlock(), "the last block has no terminator");
+        t_.expect(blocks_.size() == begun_.size(), "a branch leads to no block of this function");
       } else {
         translateInstruction();
       }
     }
     for (const auto& [instruction, phi] : phis_) completePhi(*instruction, *phi);
-    t.builder.SetInsertPoint(t.prologue);
-    t.builder.CreateBr(first_);
-    t.builder.ClearInsertionPoint();
-    t.prologue = nullptr;
-    t.locals.clear();
+    t_.builder.SetInsertPoint(t_.prologue);
+    t_.builder.CreateBr(first_);
+    t_.builder.ClearInsertionPoint();
+    t_.prologue = nullptr;
+    t_.locals.clear();
   }
 
  private:
   llvm::BasicBlock* block(uint32_t id) {
     llvm::BasicBlock*& entry = blocks_[id];
-    if (!entry) entry = llvm::BasicBlock::Create(t.context, "", &function_);
+    if (!entry) entry = llvm::BasicBlock::Create(t_.context, "", &function_);
     return entry;
   }
 
   void beginBlock() {
-    t.expect(!t.builder.GetInsertBlock(), "the block before has no terminator");
-    llvm::BasicBlock* next = block(t.instruction().resultId);
+    t_.expect(!t_.builder.GetInsertBlock(), "the block before has no terminator");
+    llvm::BasicBlock* next = block(t_.instruction().resultId);
     if (next != &function_.back()) next->moveAfter(&function_.back());
     if (!first_) first_ = next;
     begun_.insert(next);
-    t.builder.SetInsertPoint(next);
+    t_.builder.SetInsertPoint(next);
   }
 
   void translateInstruction() {
-    t.expect(t.builder.GetInsertBlock(), "the instruction is outside any block");
-    const bool hasResult = t.instruction().typeId != 0 && !t.resultType()->isVoidTy();
-    if (hasResult) t.expectValueType(t.sizedType(t.instruction().typeId));
-    t.builder.setFastMathFlags(fastMathFlags(t));
+    t_.expect(t_.builder.GetInsertBlock(), "the instruction is outside any block");
+    const bool hasResult = t_.instruction().typeId != 0 && !t_.resultType()->isVoidTy();
+    if (hasResult) t_.expectValueType(t_.sizedType(t_.instruction().typeId));
+    t_.builder.setFastMathFlags(fastMathFlags(t_));
     constexpr std::array families{
         translateMemory, translateArithmetic, translateComposite, translateExtended, translateSynchronisation,
         translateGroup,  translateImage,      translatePipe,      translateEnqueue};
     Outcome outcome = translateControlFlow();
     for (const auto family : families) {
-      if (!outcome) outcome = family(t);
+      if (!outcome) outcome = family(t_);
     }
-    if (!outcome) t.refuse("not supported within a function");
-    if (hasResult && *outcome) t.define(*outcome);
-    t.builder.clearFastMathFlags();
+    if (!outcome) t_.refuse("not supported within a function");
+    if (hasResult && *outcome) t_.define(*outcome);
+    t_.builder.clearFastMathFlags();
   }
 
   Outcome translateControlFlow() {
-    switch (t.opcode()) {
+    switch (t_.opcode()) {
       case spv::OpNop:
+      case spv::OpLoopControlINTEL:
       case spv::OpSelectionMerge: return nullptr;
       case spv::OpLoopMerge: noteLoopControl(); return nullptr;
       case spv::OpPhi: {
-        llvm::PHINode* phi = t.builder.CreatePHI(t.sizedType(t.instruction().typeId).ir, 2);
-        phis_.emplace_back(&t.instruction(), phi);
+        llvm::PHINode* phi = t_.builder.CreatePHI(t_.sizedType(t_.instruction().typeId).ir, 2);
+        phis_.emplace_back(&t_.instruction(), phi);
         return phi;
       }
       case spv::OpFunctionCall: return callFunction();
-      case spv::OpBranch: return endBlock(t.builder.CreateBr(block(t.word(0))));
+      case spv::OpBranch: return endBlock(t_.builder.CreateBr(block(t_.word(0))));
       case spv::OpBranchConditional: {
-        llvm::Value* condition = t.operand(0, t.builder.getInt1Ty());
-        llvm::BasicBlock* taken = block(t.word(1));
-        return endBlock(t.builder.CreateCondBr(condition, taken, block(t.word(2))));
+        llvm::Value* condition = t_.operand(0, t_.builder.getInt1Ty());
+        llvm::BasicBlock* taken = block(t_.word(1));
+        return endBlock(t_.builder.CreateCondBr(condition, taken, block(t_.word(2))));
       }
       case spv::OpSwitch: return endBlock(branchOnValue());
       case spv::OpReturn:
-        t.expect(function_.getReturnType()->isVoidTy(), "the function must return a value");
-        return endBlock(t.builder.CreateRetVoid());
-      case spv::OpReturnValue: return endBlock(t.builder.CreateRet(t.operand(0, function_.getReturnType())));
+        t_.expect(function_.getReturnType()->isVoidTy(), "the function must return a value");
+        return endBlock(t_.builder.CreateRetVoid());
+      case spv::OpReturnValue:
+        return endBlock(t_.builder.CreateRet(t_.operand(0, function_.getReturnType())));
       case spv::OpUnreachable:
         // Compilers put it after a failed bounds check, where it is reached. LLVM's own would delete the
         // check and the report of the failure.
-        if (function_.getReturnType()->isVoidTy()) return endBlock(t.builder.CreateRetVoid());
-        return endBlock(t.builder.CreateRet(llvm::Constant::getNullValue(function_.getReturnType())));
+        if (function_.getReturnType()->isVoidTy()) return endBlock(t_.builder.CreateRetVoid());
+        return endBlock(t_.builder.CreateRet(llvm::Constant::getNullValue(function_.getReturnType())));
       default: return std::nullopt;
     }
   }
 
   llvm::Value* callFunction() {
-    llvm::Function* callee = t.function(0);
-    t.expect(t.wordCount() == callee->arg_size() + 1, "the number of arguments is wrong");
+    llvm::Function* callee = t_.function(0);
+    t_.expect(t_.wordCount() == callee->arg_size() + 1, "the number of arguments is wrong");
     llvm::SmallVector<llvm::Value*> arguments;
     for (const llvm::Argument& parameter : callee->args()) {
-      arguments.push_back(t.operand(parameter.getArgNo() + 1, parameter.getType()));
+      arguments.push_back(t_.operand(parameter.getArgNo() + 1, parameter.getType()));
     }
-    return t.call(callee, arguments);
+    return t_.call(callee, arguments);
   }
 
   llvm::Instruction* branchOnValue() {
-    llvm::Value* selector = t.operand(0);
-    t.expect(selector->getType()->isIntegerTy(), "the selector must be a scalar integer");
+    llvm::Value* selector = t_.operand(0);
+    t_.expect(selector->getType()->isIntegerTy(), "the selector must be a scalar integer");
     const unsigned bits = selector->getType()->getIntegerBitWidth();
-    const size_t literalWords = t.instruction().caseWords;
-    llvm::SwitchInst* branch = t.builder.CreateSwitch(selector, block(t.word(1)));
-    for (size_t next = 2; next < t.wordCount(); next += literalWords + 1) {
+    const size_t literalWords = t_.instruction().caseWords;
+    llvm::SwitchInst* branch = t_.builder.CreateSwitch(selector, block(t_.word(1)));
+    for (size_t next = 2; next < t_.wordCount(); next += literalWords + 1) {
       llvm::APInt literal(literalWords * 32, 0);
-      for (size_t i = 0; i < literalWords; ++i) literal.insertBits(t.word(next + i), i * 32, 32);
-      branch->addCase(t.builder.getInt(literal.zextOrTrunc(bits)), block(t.word(next + literalWords)));
+      for (size_t i = 0; i < literalWords; ++i) literal.insertBits(t_.word(next + i), i * 32, 32);
+      branch->addCase(t_.builder.getInt(literal.zextOrTrunc(bits)), block(t_.word(next + literalWords)));
     }
     return branch;
   }
 
   void noteLoopControl() {
-    const uint32_t control = t.word(2);
+    const uint32_t control = t_.word(2);
     if (!(control & (spv::LoopControlUnrollMask | spv::LoopControlDontUnrollMask))) return;
     const char* hint =
         control & spv::LoopControlUnrollMask ? "llvm.loop.unroll.enable" : "llvm.loop.unroll.disable";
     llvm::MDNode* loop = llvm::MDNode::getDistinct(
-        t.context, {nullptr, llvm::MDNode::get(t.context, llvm::MDString::get(t.context, hint))});
+        t_.context, {nullptr, llvm::MDNode::get(t_.context, llvm::MDString::get(t_.context, hint))});
     loop->replaceOperandWith(0, loop);
-    loopHints_[t.builder.GetInsertBlock()] = loop;
+    loopHints_[t_.builder.GetInsertBlock()] = loop;
   }
 
   llvm::Value* endBlock(llvm::Instruction* terminator) {
     for (llvm::BasicBlock* successor : llvm::successors(terminator)) {
-      t.expect(successor != first_, "no branch may lead to a function's first block");
+      t_.expect(successor != first_, "no branch may lead to a function's first block");
       if (llvm::MDNode* hint = loopHints_.lookup(successor)) {
         terminator->setMetadata(llvm::LLVMContext::MD_loop, hint);
       }
     }
-    t.builder.ClearInsertionPoint();
+    t_.builder.ClearInsertionPoint();
     return nullptr;
   }
 
   /// SPIR-V lists each predecessor once, and LLVM once for each of its edges.
   void completePhi(const Instruction& instruction, llvm::PHINode& phi) {
-    t.turnTo(instruction);
+    t_.turnTo(instruction);
     llvm::DenseMap<llvm::BasicBlock*, llvm::Value*> incoming;
-    for (size_t i = 0; i < t.wordCount(); i += 2) {
-      const auto source = blocks_.find(t.word(i + 1));
-      t.expect(source != blocks_.end(), "a parent is not a block of this function");
-      incoming[source->second] = t.operand(i, phi.getType());
+    for (size_t i = 0; i < t_.wordCount(); i += 2) {
+      const auto source = blocks_.find(t_.word(i + 1));
+      t_.expect(source != blocks_.end(), "a parent is not a block of this function");
+      incoming[source->second] = t_.operand(i, phi.getType());
     }
     for (llvm::BasicBlock* predecessor : llvm::predecessors(phi.getParent())) {
-      t.expect(incoming.contains(predecessor), "a predecessor has no value");
+      t_.expect(incoming.contains(predecessor), "a predecessor has no value");
       phi.addIncoming(incoming[predecessor], predecessor);
     }
   }
 
-  Translation& t;
+  Translation& t_;
   llvm::Function& function_;
   llvm::BasicBlock* first_ = nullptr;
   std::unordered_map<uint32_t, llvm::BasicBlock*> blocks_;
