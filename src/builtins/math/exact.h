@@ -50,51 +50,57 @@ OVERLOAD Value modf(Value x, __private Value* whole) {
   return withSignOf(magnitude(x) == INF ? 0 : (Real)x - *whole, x);
 }
 
-INLINE bool isOrdinary(Real x) { return (x != 0) & (magnitude(x) < INF); }
+typedef struct {
+  Real significand;
+  int exponent;
+} Parts;
 
-/// x with a magnitude in [1, 2), and its exponent. Both need an ordinary x.
-INLINE Real significandOf(Real x, __private SignedBits* exponent) {
-  const bool isSubnormal = magnitude(x) < MIN_NORMAL;
-  const Bits bits = bitsOf(isSubnormal ? x * powerOfTwo(FRACTION_BITS) : x);
-  *exponent = ((bits & ~SIGN_MASK) >> FRACTION_BITS) - (isSubnormal ? BIAS + FRACTION_BITS : BIAS);
-  return realOf((bits & (SIGN_MASK | FRACTION_MASK)) | bitsOf(1));
+INLINE Parts normalParts(Real x) {
+  return (Parts){realOf((bitsOf(x) & (SIGN_MASK | FRACTION_MASK)) | bitsOf(0.5f)),
+                 (int)(bitsOf(magnitude(x)) >> FRACTION_BITS) - (BIAS - 1)};
 }
 
-INLINE SignedBits exponentOf(Real x) {
-  SignedBits exponent;
-  significandOf(x, &exponent);
-  return exponent;
+INLINE bool isNormal(Real x) { return isWithin(magnitude(x), MIN_NORMAL, INF); }
+INLINE bool isOrdinary(Real x) { return (x != 0) & (magnitude(x) < INF); }
+
+/// What frexp returns, for any x.
+INLINE Parts partsOf(Real x) {
+  const bool isSubnormal = magnitude(x) < MIN_NORMAL;
+  const Parts parts = normalParts(isSubnormal ? x * powerOfTwo(FRACTION_BITS) : x);
+  const int exponent = parts.exponent - isSubnormal * FRACTION_BITS;
+  return (Parts){choose(isOrdinary(x), parts.significand, x), isOrdinary(x) * exponent};
 }
 
 OVERLOAD Value frexp(Value x, __private int* exponent) {
-  SignedBits power;
-  const Real significand = significandOf(x, &power);
-  *exponent = isOrdinary(x) ? power + 1 : 0;
-  return choose(isOrdinary(x), 0.5f * significand, x);
+  Parts parts = normalParts(x);
+  if (RARELY(!isNormal(x))) parts = partsOf(x);
+  *exponent = parts.exponent;
+  return parts.significand;
 }
 
 OVERLOAD int ilogb(Value x) {
-  const int exponent = exponentOf(x);
-  const int special = x == 0 ? FP_ILOGB0 : FP_ILOGBNAN;
-  return isOrdinary(x) ? exponent : special;
+  int exponent = normalParts(x).exponent - 1;
+  if (RARELY(!isNormal(x)))
+    exponent = isOrdinary(x) ? partsOf(x).exponent - 1 : x == 0 ? FP_ILOGB0 : FP_ILOGBNAN;
+  return exponent;
 }
 
 OVERLOAD Value logb(Value x) {
-  return choose(isOrdinary(x), exponentOf(x), choose(x == 0, -INF, magnitude(x)));
+  Real exponent = normalParts(x).exponent - 1;
+  if (RARELY(!isNormal(x)))
+    exponent = choose(isOrdinary(x), partsOf(x).exponent - 1, choose(x == 0, -INF, magnitude(x)));
+  return exponent;
 }
 
-INLINE SignedBits limited(SignedBits n, SignedBits limit) {
-  return n > limit ? limit : n < -limit ? -limit : n;
-}
+INLINE int limited(int n, int limit) { return n > limit ? limit : n < -limit ? -limit : n; }
 
 OVERLOAD Value ldexp(Value x, int n) {
   if (sizeof(Value) < sizeof(Real)) return x * powerOfTwo(limited(n, BIAS / 2));
   Real result = x * powerOfTwo(n);
   if (RARELY(n <= -BIAS || n > BIAS)) {
-    SignedBits exponent;
-    const Real significand = significandOf(x, &exponent);
-    exponent = limited(exponent + limited(n, 3 * BIAS), 3 * BIAS / 2);
-    result = isOrdinary(x) ? scaledInTwoSteps(significand, exponent) : x;
+    const Parts parts = partsOf(x);
+    result =
+        scaledInTwoSteps(parts.significand, limited(parts.exponent + limited(n, 3 * BIAS), 3 * BIAS / 2));
   }
   return result;
 }

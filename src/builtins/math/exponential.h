@@ -20,18 +20,32 @@ INLINE Reduction reduceByLn2(Real x) {
   return reduceBy(x, M_LOG2E, M_LN2, TAIL(M_LN2, 0x1.abc9e3b39803fp-56));
 }
 
-/// x * 2^k for x near 1. Far out of range, where x and k are meaningless, an estimate of k decides.
-INLINE Real scaledByEstimate(Real x, Real shifted, Real estimate) {
-  Real result = realOf(bitsOf(x) + (bitsOf(shifted) << FRACTION_BITS));
-  if (RARELY(!(magnitude(shifted - SHIFTER) < BIAS - 1))) {
-    result = scaledInTwoSteps(x, integerIn(shifted));
-    result = estimate > 1.5f * BIAS ? INF : result;
-    result = estimate < -1.5f * BIAS ? 0 : result;
-  }
+/// significand * 2^k for a significand near 1. Far out of range both are meaningless, and an estimate of k
+/// decides.
+typedef struct {
+  Real significand;
+  Real shifted;
+  Real estimate;
+} Power;
+
+INLINE bool isNormalPower(Power p) { return magnitude(p.shifted - SHIFTER) < BIAS - 1; }
+
+INLINE Real normalPower(Power p) {
+  return realOf(bitsOf(p.significand) + (bitsOf(p.shifted) << FRACTION_BITS));
+}
+
+INLINE Real anyPower(Power p) {
+  const Real result = scaledInTwoSteps(p.significand, integerIn(p.shifted));
+  return choose(p.estimate < -1.5f * BIAS, 0, choose(p.estimate > 1.5f * BIAS, INF, result));
+}
+
+INLINE Real evaluate(Power p) {
+  Real result = normalPower(p);
+  if (RARELY(!isNormalPower(p))) result = anyPower(p);
   return result;
 }
 
-INLINE Real scaled(Real x, Real shifted) { return scaledByEstimate(x, shifted, shifted - SHIFTER); }
+INLINE Real scaled(Real x, Real shifted) { return evaluate((Power){x, shifted, shifted - SHIFTER}); }
 
 INLINE Real exponential(Real x) {
   const Reduction r = reduceByLn2(x);

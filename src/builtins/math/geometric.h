@@ -33,16 +33,17 @@ INLINE Real rescuingScale(Real squares) {
   return squares < 1 ? powerOfTwo(BIAS / 2 + 3 * FRACTION_BITS / 2 + 3) : powerOfTwo(-(BIAS / 2 + 3));
 }
 
+INLINE Real rescuedLength(Point p, int count) {
+  const Real scale = rescuingScale(dotProduct(p, p, count));
+  return squareRoot(dotProduct(p * scale, p * scale, count)) * (1 / scale);
+}
+
 INLINE Real lengthOf(Point p, int count) {
   if (count == 1) return magnitude(p.x);
-  Real squares = dotProduct(p, p, count);
-  Real unit = 1;
-  if (sizeof(Value) == sizeof(Real) && RARELY(!isSound(squares))) {
-    const Real scale = rescuingScale(squares);
-    unit = 1 / scale;
-    squares = dotProduct(p * scale, p * scale, count);
-  }
-  return squareRoot(squares) * unit;
+  const Real squares = dotProduct(p, p, count);
+  Real length = squareRoot(squares);
+  if (sizeof(Value) == sizeof(Real) && RARELY(!isSound(squares))) length = rescuedLength(p, count);
+  return length;
 }
 
 INLINE Real infinitePart(Real x) { return withSignOf(magnitude(x) == INF, x); }
@@ -79,6 +80,10 @@ OVERLOAD Value3 cross(Value3 p, Value3 q) { return crossProduct(pointOf(p), poin
 OVERLOAD Value4 cross(Value4 p, Value4 q) { return (Value4)(crossProduct(pointOf(p), pointOf(q)), 0); }
 
 OVERLOAD Value hypot(Value x, Value y) {
-  const Real length = lengthOf((Point)(x, y, 0, 0), 2);
-  return magnitude(x) == INF || magnitude(y) == INF ? INF : length;
+  const Point p = (Point)(x, y, 0, 0);
+  Real length = squareRoot(dotProduct(p, p, 2));
+  if (RARELY(!isSound(dotProduct(p, p, 2)))) {
+    length = choose(magnitude(x) == INF || magnitude(y) == INF, INF, rescuedLength(p, 2));
+  }
+  return length;
 }

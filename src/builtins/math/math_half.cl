@@ -47,7 +47,7 @@ OVERLOAD float half_exp10(float x) { return exponential10(x); }
 OVERLOAD float half_log(float x) { return logarithm(x); }
 OVERLOAD float half_log2(float x) { return logarithm2(x); }
 OVERLOAD float half_log10(float x) { return logarithm10(x); }
-OVERLOAD float half_powr(float x, float y) { return raise(quickLogarithm2(x), y); }
+OVERLOAD float half_powr(float x, float y) { return evaluate(raise(quickLogarithm2(x), y)); }
 OVERLOAD float half_sin(float x) { return sine(x); }
 OVERLOAD float half_cos(float x) { return cosine(x); }
 // Outside its range the result is unspecified, but it stays a number.

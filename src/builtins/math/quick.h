@@ -40,20 +40,19 @@ OVERLOAD float native_rsqrt(float x) { return reciprocalRoot(x); }
 
 OVERLOAD float RELAXED(sin)(float x) { return native_sin(x); }
 OVERLOAD float RELAXED(cos)(float x) { return native_cos(x); }
-OVERLOAD float RELAXED(powr)(float x, float y) { return raise(quickLogarithm2(x), y); }
+OVERLOAD float RELAXED(powr)(float x, float y) { return evaluate(raise(quickLogarithm2(x), y)); }
 
 OVERLOAD float RELAXED(sincos)(float x, __private float* cosine) {
   return sineAndCosine(reduceSmallAngleToQuarter(x), cosine);
 }
 
 OVERLOAD float RELAXED(pow)(float x, float y) {
-  if (RARELY(y == 2)) return x * x;
   return signedPower(raise(quickLogarithm2(magnitude(x)), y), x, y);
 }
 
 OVERLOAD float RELAXED(pown)(float x, int n) {
   if (isSmall(n)) return smallPower(x, n);
-  return negatedIfOdd(raise(quickLogarithm2(magnitude(x)), n), x, n);
+  return integerPower(raise(quickLogarithm2(magnitude(x)), n), x, n);
 }
 
 OVERLOAD float RELAXED(rootn)(float x, int n) {

@@ -74,15 +74,28 @@ INLINE Real scaledInTwoSteps(Real x, SignedBits exponent) {
   return x * powerOfTwo(first) * powerOfTwo(exponent - first);
 }
 
-INLINE Real horner(Real x, constant Real* coefficients, int count) {
-  Real sum = coefficients[count - 1];
+/// Horner's rule over every `stride`-th coefficient.
+INLINE Real horner(Real x, constant Real* coefficients, int count, int stride) {
+  const int last = (count - 1) / stride * stride;
+  Real sum = coefficients[last];
 #pragma unroll
-  for (int i = count - 2; i >= 0; --i) sum = mulAdd(sum, x, coefficients[i]);
+  for (int i = last - stride; i >= 0; i -= stride) sum = mulAdd(sum, x, coefficients[i]);
   return sum;
 }
 
+/// A long series is summed as its even and its odd terms, which halves the chain of dependent operations.
+/// Its constant is added last, where it costs the least accuracy.
+INLINE Real polynomial(Real x, constant Real* coefficients, int count) {
+  if (count < 10) return horner(x, coefficients, count, 1);
+  const Real odd = horner(x * x, coefficients + 1, count - 1, 2);
+  const Real even = horner(x * x, coefficients + 2, count - 2, 2);
+  return mulAdd(mulAdd(even, x, odd), x, coefficients[0]);
+}
+
 #define COUNT(series) ((int)(sizeof(series) / sizeof(Real)))
-#define POLYNOMIAL(x, series) horner(x, series, COUNT(series))
+#define POLYNOMIAL(x, series) polynomial(x, series, COUNT(series))
+/// Without the first coefficient, and divided by x.
+#define HIGHER_TERMS(x, series) polynomial(x, series + 1, COUNT(series) - 1)
 
 /// x + x^3 * series(x^2)
 #define ODD_POLYNOMIAL(x, series) mulAdd((x) * ((x) * (x)), POLYNOMIAL((x) * (x), series), x)

@@ -23,8 +23,7 @@ INLINE Division shortDivision(Real a, Real b) {
 /// Takes from a such multiples of b as leave a short quotient with the same reported bits.
 static __attribute__((noinline, const)) Real shortenDividend(Real a, Real b) {
   if (!(b > 0 && a < INF)) return NAN;
-  SignedBits unused;
-  const Real step = significandOf(b, &unused) * powerOfTwo(1 - QUOTIENT_BITS);
+  const Real step = partsOf(b).significand * powerOfTwo(2 - QUOTIENT_BITS);
   while (a >= b * powerOfTwo(QUOTIENT_BITS)) {
     a = shortDivision(a, atLeast(step * realOf(bitsOf(a) & ~FRACTION_MASK), b * (1 << REPORTED_BITS))).rest;
   }

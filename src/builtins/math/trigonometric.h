@@ -102,8 +102,7 @@ INLINE Real sineAndCosine(Reduction r, __private Real* cosine) {
 
 /// tan(r), or its reciprocal.
 INLINE Real quarterTangent(Real r, bool invert) {
-  const Real numerator =
-      mulAdd(r * (r * r), horner(r * r, tangentNumerator + 1, COUNT(tangentNumerator) - 1), r);
+  const Real numerator = mulAdd(r * (r * r), HIGHER_TERMS(r * r, tangentNumerator), r);
   const Real denominator = POLYNOMIAL(r * r, tangentDenominator);
   return (invert ? denominator : numerator) / (invert ? numerator : denominator);
 }
