@@ -69,6 +69,8 @@ void readLaunchProperties(MutableCommand& command, const cl_command_properties_k
       return;
     }
     require(name == CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR, CL_INVALID_VALUE, "a property is not known");
+    require(value < cl_properties{2} * CL_MUTABLE_DISPATCH_EXEC_INFO_KHR, CL_INVALID_VALUE,
+            "an updatable field is not known");
     require((value & ~supported) == 0, CL_INVALID_OPERATION, "the device cannot update these fields");
     command.updatable = value;
   });

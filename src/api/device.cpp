@@ -108,8 +108,7 @@ Partition readPartition(const Device& device, const cl_device_partition_property
     case CL_DEVICE_PARTITION_EQUALLY: {
       const cl_device_partition_property each = properties[1];
       require(each > 0, CL_INVALID_VALUE, "a sub-device needs a compute unit");
-      require(each <= units, CL_DEVICE_PARTITION_FAILED,
-              "the device has fewer compute units than one part needs");
+      require(each < units, CL_DEVICE_PARTITION_FAILED, "one part would need the whole device, or more");
       return {std::vector(units / static_cast<size_t>(each), static_cast<unsigned>(each)),
               {CL_DEVICE_PARTITION_EQUALLY, each}};
     }

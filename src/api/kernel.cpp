@@ -11,6 +11,7 @@ bool isPointer(ArgumentKind kind) {
 
 void setObject(const Context& context, Arguments& arguments, cl_uint index, const void* value,
                ObjectKind kind, cl_int invalid) {
+  require(Object::find(value) == nullptr, invalid, "arg_value is a handle, not a pointer to one");
   const void* handle = nullptr;
   if (value != nullptr) std::memcpy(static_cast<void*>(&handle), value, sizeof handle);
   if (handle == nullptr && isPointer(arguments.info(index).kind)) return arguments.setPointer(index, nullptr);

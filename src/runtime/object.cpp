@@ -10,7 +10,9 @@
 namespace poclstatic {
 namespace {
 
-// Handles look like aligned user-space addresses, because some language bindings count on that.
+// Handles have 47 bits and end in two zeros, as some language bindings expect of a pointer. Yet none
+// is a multiple of 8, so none can be taken for the address of a handle or of a block of memory.
+constexpr uint64_t mark = 4;
 constexpr unsigned indexShift = 3;
 constexpr unsigned indexBits = 25;
 constexpr unsigned generationShift = indexShift + indexBits;
@@ -97,7 +99,7 @@ uint32_t indexOf(uint64_t handle) { return (handle >> indexShift) & ((1U << inde
 
 Slot* slotOf(const void* handle) {
   const auto bits = std::bit_cast<uint64_t>(handle);
-  return bits % (1U << indexShift) == 0 ? table.at(indexOf(bits)) : nullptr;
+  return bits % (1U << indexShift) == mark ? table.at(indexOf(bits)) : nullptr;
 }
 
 bool names(const void* handle, State state, ObjectKind kind) {
@@ -118,7 +120,7 @@ void* Object::publish(Ref<Object> object, ObjectKind kind) {
   const uint32_t index = table.take();
   Slot& slot = *table.at(index);
   const uint64_t generation = uint64_t{slot.load().generation} + 1;
-  const uint64_t handle = generation << generationShift | uint64_t{index} << indexShift;
+  const uint64_t handle = generation << generationShift | uint64_t{index} << indexShift | mark;
   object->handle_ = handle;
   slot.content.store(std::bit_cast<uintptr_t>(object.leak()), std::memory_order_relaxed);
   slot.store({1, generation, 0, static_cast<uint8_t>(kind)});

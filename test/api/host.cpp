@@ -214,7 +214,7 @@ void partitionsAreValidated() {
     return clCreateSubDevices(cl.device, how.data(), 0, nullptr, nullptr);
   };
   expect(code({CL_DEVICE_PARTITION_EQUALLY, 0, 0}) == CL_INVALID_VALUE);
-  expect(code({CL_DEVICE_PARTITION_EQUALLY, 6, 0}) == CL_DEVICE_PARTITION_FAILED);
+  expect(code({CL_DEVICE_PARTITION_EQUALLY, 5, 0}) == CL_DEVICE_PARTITION_FAILED);
   expect(code({CL_DEVICE_PARTITION_BY_COUNTS, 3, 3, 0, 0}) == CL_INVALID_DEVICE_PARTITION_COUNT);
   expect(code({CL_DEVICE_PARTITION_BY_COUNTS, -1, 0, 0}) == CL_INVALID_DEVICE_PARTITION_COUNT);
   expect(code({CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE, 0}) ==

@@ -23,6 +23,7 @@ TEST_CASE_METHOD(ApiFixture, "arguments are validated") {
   CHECK(clSetKernelArg(made, 0, 4, memory.address()) == CL_INVALID_ARG_SIZE);
   CHECK(clSetKernelArg(made, 0, sizeof(cl_mem), queue.address()) == CL_INVALID_MEM_OBJECT);
   CHECK(clSetKernelArg(made, 0, sizeof(cl_mem), other.plainBuffer(4).address()) == CL_INVALID_CONTEXT);
+  CHECK(clSetKernelArg(made, 0, sizeof(cl_mem), memory.get()) == CL_INVALID_MEM_OBJECT);
   CHECK(clSetKernelArg(made, 0, sizeof(cl_mem), nullptr) == CL_SUCCESS);
   CHECK(clSetKernelArg(made, 1, 4, &value) == CL_INVALID_ARG_VALUE);
   CHECK(clSetKernelArg(made, 1, 0, nullptr) == CL_SUCCESS);
