@@ -47,9 +47,8 @@ PRIMITIVE_QUERY int __poclstatic_is_private(size_t genericAddress);
 // The aligned 8 bytes at a global address, which are always readable and do not change during a launch.
 PRIMITIVE_QUERY ulong __poclstatic_invariant_load(size_t address);
 // The same for the first 8 bytes of an image's descriptor, except that a target may compile them in as a
-// constant. Where it does, the second gives 1, and else 0.
+// constant. It then inlines the calls that are given this value, even those of noinline functions.
 PRIMITIVE_QUERY ulong __poclstatic_image_format(size_t descriptor);
-PRIMITIVE_QUERY int __poclstatic_image_format_is_constant(size_t descriptor);
 
 PRIMITIVE_QUERY __global void* __poclstatic_program_data(void);
 PRIMITIVE_QUERY __global void* __poclstatic_printf_buffer(void);

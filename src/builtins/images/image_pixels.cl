@@ -48,15 +48,14 @@ HELPER float linearFromSrgb(float srgb) {
 // For every width in use, the largest value times its reciprocal rounds to exactly 1.
 HELPER float normalise(int value, uint width) { return value * (1 / (float)lowBits(width)); }
 
-HELPER uint decodeChannel(ulong format, uint channel, uint4 words, bool inside) {
+HELPER uint decodeChannel(ulong format, uint channel, uint4 words) {
   const enum Encoding encoding = encodingOf(format);
   const uint offset = offsetOf(format, channel);
   const uint width = widthOf(format, channel);
   if (width == 0)
     return channel != Alpha ? 0 : encoding == Signed || encoding == Unsigned ? 1 : as_uint(1.0f);
 
-  // The border is a pixel of zeros.
-  const uint word = inside ? words[offset / 32] : 0;
+  const uint word = words[offset / 32];
   const uint bits = word >> offset % 32 & lowBits(width);
   const int signedBits = (int)(word << (32 - offset % 32 - width)) >> (32 - width);
   switch (encoding) {
@@ -71,9 +70,10 @@ HELPER uint decodeChannel(ulong format, uint channel, uint4 words, bool inside) 
 }
 
 HELPER uint4 load(ulong format, __global uchar* slice, int index, bool inside) {
-  const uint4 words = loadWords(pixelSizeOf(format), slice, index);
-  return (uint4)(decodeChannel(format, Red, words, inside), decodeChannel(format, Green, words, inside),
-                 decodeChannel(format, Blue, words, inside), decodeChannel(format, Alpha, words, inside));
+  const uint4 stored = loadWords(pixelSizeOf(format), slice, index);
+  const uint4 words = inside ? stored : (uint4)0;  // The border is a pixel of zeros.
+  return (uint4)(decodeChannel(format, Red, words), decodeChannel(format, Green, words),
+                 decodeChannel(format, Blue, words), decodeChannel(format, Alpha, words));
 }
 
 HELPER void store(ulong format, __global uchar* slice, int index, uint4 colour) {
@@ -103,11 +103,10 @@ HELPER ulong rgba(enum Encoding encoding, uint width) {
          makeField(Blue, 2 * width, width) | makeField(Alpha, 3 * width, width);
 }
 
-// Where the format is only known at run time, the whole rule would be too much code for each access. The
-// commonest formats are then inlined, and the others take a call per work-item.
+// The whole rule is too much code for each access, so it stays a call unless the target knows the format.
+// The commonest formats are quick even where it does not.
 #define BY_FORMAT(inlined, called, ...)                                                       \
   const ulong format = __poclstatic_image_format(image);                                      \
-  if (__poclstatic_image_format_is_constant(image)) return inlined(format, __VA_ARGS__);      \
   if (integer && format == rgba(Unsigned, 8)) return inlined(rgba(Unsigned, 8), __VA_ARGS__); \
   if (!integer && format == rgba(Unorm, 8)) return inlined(rgba(Unorm, 8), __VA_ARGS__);      \
   if (!integer && format == rgba(Float, 32)) return inlined(rgba(Float, 32), __VA_ARGS__);    \

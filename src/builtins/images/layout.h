@@ -74,7 +74,8 @@ static inline float srgbFromLinear(float linear) {
 }
 
 /// `bits` are those of a float, an int or a uint, as the format's encoding implies.
-static inline unsigned encodeChannel(unsigned long format, unsigned channel, unsigned bits) {
+static inline __attribute__((always_inline)) unsigned encodeChannel(unsigned long format, unsigned channel,
+                                                                    unsigned bits) {
   const unsigned largest = lowBits(widthOf(format, channel));
   const int largestSigned = (int)(largest >> 1);
   float value = floatOfBits(bits);
@@ -95,7 +96,8 @@ static inline unsigned encodeChannel(unsigned long format, unsigned channel, uns
 }
 
 /// What one channel of a colour adds to the 32-bit word `offsetOf(format, channel) / 32` of a pixel.
-static inline unsigned packChannel(unsigned long format, unsigned channel, unsigned bits) {
+static inline __attribute__((always_inline)) unsigned packChannel(unsigned long format, unsigned channel,
+                                                                  unsigned bits) {
   const unsigned offset = offsetOf(format, channel);
   // Luminance and intensity are read into several channels, but written from red.
   const bool repeatsRed = channel != Red && widthOf(format, Red) != 0 && offset == offsetOf(format, Red);

@@ -192,9 +192,11 @@ class Generator {
     request.geometry = lowerWorkItemFunctions(body, assumptions_, subGroupSize, request.tuned);
     nameObjects(body, assumptions_, request.tuned);
     for (Function& function : make_early_inc_range(*module_)) {
-      if (!function.isDeclaration()) optimiseWorkItem(function, request.tuned);
+      const bool isUsed = &function == &body || !function.use_empty();
+      if (isUsed && !function.isDeclaration()) optimiseWorkItem(function, request.tuned);
     }
     dropHints(body);
+    if (request.tuned) markPixelsAndPackets(body, launch_.kernel);
 
     const Geometry::Walk walk = request.geometry.walk;
     const Size3& local = launch_.context.localSize;

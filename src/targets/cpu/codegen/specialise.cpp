@@ -6,10 +6,13 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
+#include "targets/cpu/vectoriser/access.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
 
 namespace poclstatic::cpu {
@@ -273,6 +276,7 @@ void foldArguments(Function& body, Assumptions& assumptions, bool tuned) {
     return assumptions.assume(Fact::Kind::ImageFormat, source->index);
   };
   const Influence influence(body);
+  SetVector<User*> givenFormat;
   lowerPrimitives(body, [&](PrimitiveCall primitive, CallInst& call, IRBuilderBase& builder) -> Value* {
     switch (primitive.kind) {
       case Primitive::Argument: {
@@ -286,10 +290,11 @@ void foldArguments(Function& body, Assumptions& assumptions, bool tuned) {
         }
         return value ? constantOf(call.getType(), *value) : nullptr;
       }
-      case Primitive::ImageFormatIsConstant:
-        return builder.getInt32(formatOf(call.getArgOperand(0)).has_value());
       case Primitive::ImageFormat:
-        if (const auto format = formatOf(call.getArgOperand(0))) return builder.getInt64(*format);
+        if (const auto format = formatOf(call.getArgOperand(0))) {
+          givenFormat.insert_range(call.users());
+          return builder.getInt64(*format);
+        }
         [[fallthrough]];
       case Primitive::InvariantLoad: {
         LoadInst* load = builder.CreateLoad(
@@ -300,6 +305,26 @@ void foldArguments(Function& body, Assumptions& assumptions, bool tuned) {
       default: return nullptr;
     }
   });
+  // Inlining copies only the code that a constant leaves reachable.
+  for (User* user : givenFormat) {
+    InlineFunctionInfo info;
+    if (auto* call = dyn_cast<CallInst>(user)) InlineFunction(*call, info);
+  }
+}
+
+void markPixelsAndPackets(Function& body, const KernelInfo& kernel) {
+  for (Instruction& access : instructions(body)) {
+    // Looking costs more than it saves for vectors, and for slices, whose addresses are 64 bits a lane.
+    if (!isa<LoadInst, StoreInst>(access) || getLoadStoreType(&access)->isVectorTy()) continue;
+    const Value* pointer = getLoadStorePointerOperand(&access);
+    const Value* object = getUnderlyingObject(pointer);
+    const auto* address = dyn_cast<IntToPtrInst>(getUnderlyingObject(pointer, 1));
+    const auto* field = address ? dyn_cast<LoadInst>(address->getOperand(0)) : nullptr;
+    const bool isImage = field && field->hasMetadata(LLVMContext::MD_invariant_load);
+    const bool isPipe = isPrimitive(object, Primitive::Argument) &&
+                        kernel.arguments[primitiveOf(object)->index].kind == ArgumentKind::Pipe;
+    if (isImage || isPipe) markOftenContiguous(access);
+  }
 }
 
 }  // namespace poclstatic::cpu

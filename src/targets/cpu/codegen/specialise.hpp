@@ -21,4 +21,8 @@ Geometry lowerWorkItemFunctions(llvm::Function& body, Assumptions& assumptions, 
 /// short loop bounds.
 void foldArguments(llvm::Function& body, Assumptions& assumptions, bool tuned);
 
+/// Neighbouring work-items often take neighbouring pixels or packets, by way of floating-point coordinates
+/// or a ring's indices, which no analysis follows.
+void markPixelsAndPackets(llvm::Function& body, const KernelInfo& kernel);
+
 }  // namespace poclstatic::cpu

@@ -32,7 +32,6 @@ constexpr std::pair<StringLiteral, Primitive> libraryNames[] = {
     {"is_local", Primitive::IsLocal},
     {"is_private", Primitive::IsPrivate},
     {"invariant_load", Primitive::InvariantLoad},
-    {"image_format_is_constant", Primitive::ImageFormatIsConstant},
     {"image_format", Primitive::ImageFormat},
     {"program_data", Primitive::ProgramData},
     {"printf_buffer", Primitive::PrintfBuffer},

@@ -27,7 +27,6 @@ enum class Primitive : uint8_t {
   IsPrivate,
   InvariantLoad,
   ImageFormat,
-  ImageFormatIsConstant,
   ProgramData,
   PrintfBuffer,
   EnqueueContext,

@@ -1,5 +1,6 @@
 // Loads and stores whose address varies by lane.
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "targets/cpu/vectoriser/access.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
@@ -91,6 +92,8 @@ class AccessEmitter {
     if (access_.pattern == Pattern::Scattered && isOftenContiguous(piece_.instruction)) {
       shape_.stride = int64_t{access_.elementSize} * access_.components;
       access_ = Access(piece_.instruction, {Shape::Kind::Exact, 64, shape_.stride});
+      if (const auto array = indexedArray(); array && array->size == shape_.stride)
+        return emitIfConsecutive(*array);
     }
     if (access_.pattern == Pattern::Scattered || access_.pattern == Pattern::Strided) return emitScattered();
 
@@ -104,6 +107,41 @@ class AccessEmitter {
   }
 
  private:
+  struct IndexedArray {
+    Value* base;
+    Value* indices;  // signed, of 32 bits
+    Type* element;
+    int64_t size;
+  };
+
+  /// An address that is exactly an element of one array for all lanes, however large that array is.
+  std::optional<IndexedArray> indexedArray() {
+    auto* element = dyn_cast<GetElementPtrInst>(pointer_);
+    Value* index = nullptr;
+    if (!element || element->getNumIndices() != 1 ||
+        values_.shapes.variesByLane(element->getPointerOperand()) ||
+        !match(element->getOperand(1), PatternMatch::m_SExtLike(PatternMatch::m_Value(index))) ||
+        !index->getType()->isIntegerTy(32)) {
+      return std::nullopt;
+    }
+    Type* type = element->getSourceElementType();
+    return IndexedArray{values_.lead(element->getPointerOperand(), piece_.row),
+                        values_.part(index, piece_.row, piece_.reg), type,
+                        static_cast<int64_t>(element->getDataLayout().getTypeAllocSize(type))};
+  }
+
+  Value* emitIfConsecutive(const IndexedArray& array) {
+    Value* indices = builder_.CreateFreeze(array.indices);
+    Value* first = builder_.CreateExtractElement(indices, uint64_t{0});
+    Value* expected = builder_.CreateAdd(values_.splat(first), values_.steps(builder_.getInt32Ty(), 0, 1));
+    Value* strays = builder_.CreateAnd(active_, builder_.CreateICmpNE(indices, expected));
+    Value* cannotWrap = builder_.CreateICmpSLE(first, builder_.getInt32(INT32_MAX - width_));
+    return values_.choose(
+        builder_.CreateAnd(builder_.CreateIsNull(values_.bitsOf(strays)), cannotWrap),
+        [&] { return emitRegular(builder_.CreateGEP(array.element, array.base, first)); },
+        [&] { return emitScattered(); });
+  }
+
   /// A uniform pointer that the address derives from, within 2 GiB of it.
   Value* nearbyBase(SmallVectorImpl<GEPOperator*>& path) const {
     if (!memory_.isSmall(pointer_)) return nullptr;
@@ -193,6 +231,8 @@ class AccessEmitter {
 
   /// The addresses as a base and 32-bit indices where that is exact, which halves their registers.
   Value* narrowAddresses() {
+    if (const auto array = indexedArray())
+      return builder_.CreateGEP(array->element, array->base, array->indices);
     SmallVector<GEPOperator*> path;
     Value* base = nearbyBase(path);
     if (!base) return values_.part(pointer_, piece_.row, piece_.reg);
