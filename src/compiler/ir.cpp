@@ -106,7 +106,7 @@ const GlobalSet& References::of(llvm::GlobalValue& value) {
   } else {
     visitOperands(value);
   }
-  for (size_t i = 0; i < compounds.size(); ++i) visitOperands(*compounds[i]);
+  for (size_t visited = 0; visited < compounds.size();) visitOperands(*compounds[visited++]);
   return globals;
 }
 

@@ -22,6 +22,7 @@ class Driver {
 
   bool run() {
     std::vector<SharedModule> parts;
+    parts.reserve(line_.inputs.size());
     for (const std::string& path : line_.inputs) parts.push_back(read(path));
     if (std::ranges::count(parts, nullptr) != 0) return false;
     const bool isWhole =

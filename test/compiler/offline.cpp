@@ -14,7 +14,7 @@ struct OfflineFixture : CompilerFixture {
   int cc(const std::string& arguments) const {
     const std::string command =
         "cd '" + root.path.string() + "' && '" OFFLINE_COMPILER "' " + arguments + " 2>errors";
-    const int status = std::system(command.c_str());
+    const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
     REQUIRE(WIFEXITED(status));
     return WEXITSTATUS(status);
   }
