@@ -98,6 +98,14 @@ Value* roundToOddFloat(Site& site, Value* value) {
   return site.CreateBitCast(site.CreateOr(bits, site.CreateZExt(inexact, bits->getType())), type);
 }
 
+/// Clears the first bit of the magnitude that a float has no room for, so that the nearest is toward zero.
+Value* clearRoundingBit(Site& site, Value* value, const Parameter& from, unsigned precision) {
+  Value* size =
+      isSigned(from) ? site.CreateBinaryIntrinsic(llvm::Intrinsic::abs, value, site.getFalse()) : value;
+  Value* kept = site.CreateAnd(size, site.CreateNot(site.CreateLShr(size, precision)));
+  return isSigned(from) ? site.CreateSelect(site.CreateIsNeg(value), site.CreateNeg(kept), kept) : kept;
+}
+
 Value* integerToFloat(Site& site, Value* value, const Parameter& from, llvm::Type* type, Rounding rounding) {
   if (type->getScalarType()->isHalfTy()) {
     // An integer that a float cannot hold is far beyond the range of half.
@@ -105,8 +113,10 @@ Value* integerToFloat(Site& site, Value* value, const Parameter& from, llvm::Typ
     return narrowFloat(site, integerToFloat(site, value, from, single, Rounding::NearestEven), type,
                        rounding);
   }
+  if (valueBits(from) <= precisionOf(type)) rounding = Rounding::NearestEven;
+  if (rounding == Rounding::TowardZero) value = clearRoundingBit(site, value, from, precisionOf(type));
   Value* nearest = isSigned(from) ? site.CreateSIToFP(value, type) : site.CreateUIToFP(value, type);
-  if (rounding == Rounding::NearestEven || valueBits(from) <= precisionOf(type)) return nearest;
+  if (rounding == Rounding::NearestEven || rounding == Rounding::TowardZero) return nearest;
   Value* fits = site.CreateFCmpOLT(nearest, limitOf(from, type));
   Value* back = truncateToInteger(site, nearest, from);
   const auto greater = isSigned(from) ? llvm::CmpInst::ICMP_SGT : llvm::CmpInst::ICMP_UGT;
