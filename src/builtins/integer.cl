@@ -50,12 +50,13 @@ NARROW_INTEGER(ushort, short, ushort, uint, 0, USHRT_MAX)
 NARROW_INTEGER(int, int, uint, long, INT_MIN, INT_MAX)
 NARROW_INTEGER(uint, int, uint, ulong, 0, UINT_MAX)
 
-// From 32-bit halves, whose products vector units have.
+OVERLOAD ulong hadd(ulong x, ulong y);
+
+// From 32-bit halves, whose products vector units have. LLVM would turn the usual way of carrying
+// into one 128-bit product, which they lack.
 OVERLOAD ulong mul_hi(ulong x, ulong y) {
   const ulong xLow = (uint)x, xHigh = x >> 32, yLow = (uint)y, yHigh = y >> 32;
-  const ulong first = xHigh * yLow + (xLow * yLow >> 32);
-  const ulong second = xLow * yHigh + (uint)first;
-  return xHigh * yHigh + (first >> 32) + (second >> 32);
+  return xHigh * yHigh + (hadd(xHigh * yLow + (xLow * yLow >> 32), xLow * yHigh) >> 31);
 }
 
 OVERLOAD long mul_hi(long x, long y) { return mul_hi((ulong)x, (ulong)y) - (x >> 63 & y) - (y >> 63 & x); }
