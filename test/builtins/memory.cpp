@@ -203,5 +203,22 @@ TEST_CASE_METHOD(NumberFixture, "atomics heed signedness, take halves and return
   CHECK(drawn == counting(tickets.count));
 }
 
+TEST_CASE_METHOD(Fixture, "an overload that OpenCL lacks is undefined, though its name is a built-in's") {
+  const std::vector<std::pair<std::string, std::string>> overloads{
+      {"uint intel_sub_group_block_read(const local uint*)", "intel_sub_group_block_read(p)"},
+      {"uint atomic_add(volatile local uint*)", "atomic_add(p)"},
+      {"uint convert_uint(uint2)", "convert_uint((uint2)1)"},
+      {"uint select(uint, uint)", "select(1u, 2u)"},
+      {"uint vload5(size_t, local uint*)", "vload5(0, p)"},
+  };
+  for (const auto& [declaration, call] : overloads) {
+    const std::string log = buildError("__attribute__((overloadable)) " + declaration +
+                                       "; kernel void k(local uint* p) { *p = " + call + "; }");
+    INFO(log);
+    CHECK(log.find(call.substr(0, call.find('('))) != std::string::npos);
+    CHECK(log.find("defined") != std::string::npos);
+  }
+}
+
 }  // namespace
 }  // namespace test

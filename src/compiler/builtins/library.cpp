@@ -25,7 +25,8 @@ const Symbol* findSymbol(std::string_view name) {
 const Symbol* findScalarForm(const Signature& signature) {
   std::vector<Parameter> scalars = signature.parameters;
   for (Parameter& parameter : scalars) {
-    if (parameter.kind == Kind::Other) return nullptr;
+    const bool mayBeResult = &parameter == &scalars.back() && scalars.size() > 1;
+    if (parameter.kind == Kind::Other || (parameter.pointer && !mayBeResult)) return nullptr;
     parameter.width = 1;
   }
   const std::string prefix = "_Z" + std::to_string(signature.name.size()) + std::string(signature.name);
