@@ -163,6 +163,9 @@ std::vector<Expression> memory() {
       value("OpLoad %uint %p", "uint:0",
             R"(%array = OpTypeArray %uint #uint:100000; %zeros = OpConstantNull %array
             %big = OpVariable %Function.array Function %zeros; %p = OpAccessChain %Function.uint %big %id)"),
+      value("OpLoad %uint %p", "uint:4", R"(%s = OpTypeStruct %uint %uint; %zero = OpConstantNull %uint
+            %both = OpConstantComposite %s #uint:4 #uint:5; %v = OpVariable %Function.s Function %both
+            %p = OpInBoundsPtrAccessChain %Function.uint %v %zero %zero)"),
       value("OpSizeOf %uint %v", "uint:17",
             "OpDecorate %s CPacked; %s = OpTypeStruct %uchar %float3; %v = OpVariable %Function.s Function"),
       value("OpBitwiseAnd %ulong %address #ulong:127", "ulong:0", R"(OpDecorate %v Alignment 128

@@ -136,10 +136,14 @@ bool isSlowToValidate(std::span<const Instruction> instructions) {
   return steps > 20'000'000;
 }
 
-/// The validator allows no variable within a composite constant, nor an initialiser after its variable.
-void appendWithoutAddressConstants(std::vector<uint32_t>& words, std::span<const Instruction> instructions) {
+/// The validator allows no variable within a composite constant, no initialiser after its variable, and no
+/// OpConstantNull as the index of a member.
+void appendForValidator(std::vector<uint32_t>& words, std::span<const Instruction> instructions) {
   std::set<uint32_t> variables;
+  std::set<uint32_t> indexTypes;
   for (const Instruction& instruction : instructions) {
+    if (instruction.opcode == spv::OpTypeInt && instruction.word(0) == 32)
+      indexTypes.insert(instruction.resultId);
     const bool isComposite =
         instruction.opcode == spv::OpConstantComposite || instruction.opcode == spv::OpSpecConstantComposite;
     if (isProgramScopeVariable(instruction)) {
@@ -150,6 +154,9 @@ void appendWithoutAddressConstants(std::vector<uint32_t>& words, std::span<const
                                                   [&](uint32_t id) { return variables.contains(id); })) {
       words.insert(words.end(), {3U << spv::WordCountShift | spv::OpConstantNull, instruction.typeId,
                                  instruction.resultId});
+    } else if (instruction.opcode == spv::OpConstantNull && indexTypes.contains(instruction.typeId)) {
+      words.insert(words.end(), {4U << spv::WordCountShift | spv::OpConstant, instruction.typeId,
+                                 instruction.resultId, 0});
     } else {
       words.insert(words.end(), instruction.words.begin(), instruction.words.end());
     }
@@ -276,7 +283,7 @@ void Binary::validate() const {
   if (hasOddWidths(instructions_) || isSlowToValidate(instructions_)) return;
 
   std::vector<uint32_t> words(words_.begin(), words_.begin() + headerWords);
-  appendWithoutAddressConstants(words, instructions_);
+  appendForValidator(words, instructions_);
   const std::unique_ptr<spv_validator_options_t, decltype(&spvValidatorOptionsDestroy)> options(
       spvValidatorOptionsCreate(), spvValidatorOptionsDestroy);
   spvValidatorOptionsSetFriendlyNames(options.get(), false);

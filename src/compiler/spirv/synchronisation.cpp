@@ -1,4 +1,5 @@
 // Atomics, barriers and fences. A scope or an order that is not a constant is taken at its strongest.
+// So is the scope of every atomic, because producers write Workgroup for OpenCL C 1.x's global atomics.
 
 #include "compiler/spirv/translation.hpp"
 
@@ -42,6 +43,11 @@ Order order(Translation& t, size_t index) {
   return releases ? Order::Release : Order::Monotonic;
 }
 
+/// As in OpenCL C, the exchanges order other accesses too, since programs build locks from them.
+Order exchangeOrder(Translation& t) {
+  return llvm::getMergedAtomicOrdering(order(t, 2), Order::AcquireRelease);
+}
+
 /// What remains of an order for an access that only reads, or only writes.
 Order readOrder(Order order) {
   if (order == Order::Release) return Order::Monotonic;
@@ -77,14 +83,14 @@ llvm::Value* atomicUpdate(Translation& t, Rmw::BinOp operation, llvm::Value* val
   t.expect(operation == Rmw::Xchg || Rmw::isFPOperation(operation) == value->getType()->isFloatingPointTy(),
            "the operation does not suit the type");
   return t.builder.CreateAtomicRMW(operation, t.pointer(0).ir, value, atomicAlignment(t, value->getType()),
-                                   order(t, 2));
+                                   operation == Rmw::Xchg ? exchangeOrder(t) : order(t, 2));
 }
 
 llvm::Value* compareExchange(Translation& t) {
   llvm::Type* type = t.integerResult();
   const llvm::Align alignment = atomicAlignment(t, type);
   llvm::Value* pair = t.builder.CreateAtomicCmpXchg(t.pointer(0).ir, t.operand(5, type), t.operand(4, type),
-                                                    alignment, order(t, 2), readOrder(order(t, 3)));
+                                                    alignment, exchangeOrder(t), readOrder(exchangeOrder(t)));
   return t.builder.CreateExtractValue(pair, 0);
 }
 
