@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <catch2/generators/catch_generators.hpp>
 #include <cfenv>
 #include <cmath>
 #include <cstring>
@@ -50,8 +51,15 @@ class Reference {
   bool isSigned() const { return is({CL_SIGNED_INT8, CL_SIGNED_INT16, CL_SIGNED_INT32}); }
   bool isUnsigned() const { return is({CL_UNSIGNED_INT8, CL_UNSIGNED_INT16, CL_UNSIGNED_INT32}); }
   bool isFloat() const { return !isSigned() && !isUnsigned(); }
-  std::string suffix() const {
-    return order_ == CL_DEPTH ? "depth" : isSigned() ? "i" : isUnsigned() ? "ui" : "f";
+
+  /// The macros of a kernel that reads or writes this format.
+  std::string options(bool writing) const {
+    const std::string suffix = isSigned() ? "i" : isUnsigned() ? "ui" : "f";
+    const std::string colour = isSigned() ? "int4" : isUnsigned() ? "uint4" : "float4";
+    return "-cl-std=CL3.0 -DColour=" + colour +
+           (order_ == CL_DEPTH ? " -DImage=image2d_depth_t -DPART=x" : " -DImage=image2d_t -DPART=xyzw") +
+           (writing ? " -DACCESS=write_only -DWRITE=write_image" : " -DACCESS=read_only -DREAD=read_image") +
+           suffix;
   }
 
   double valueOf(uint32_t bits) const {
@@ -141,20 +149,14 @@ class Reference {
 constexpr Size3 size{67, 9, 1};
 
 const char* const source = R"(
-#define AT (int2)(get_global_id(0), get_global_id(1))
-#define COLOUR colours[get_global_linear_id()]
-#define BOTH(name, suffix, Image, Colour, part)                                                            \
-  kernel void load_##name(read_only Image image, global Colour* colours) {                                 \
-    COLOUR part = read_image##suffix(image, AT);                                                           \
-  }                                                                                                        \
-  kernel void store_##name(write_only Image image, global Colour* colours) {                               \
-    write_image##suffix(image, AT, COLOUR part);                                                           \
-  }
-BOTH(f, f, image2d_t, float4, )
-BOTH(i, i, image2d_t, int4, )
-BOTH(ui, ui, image2d_t, uint4, )
-BOTH(depth, f, image2d_depth_t, float4, .x)
-)";
+kernel void NAME(ACCESS Image image, global Colour* colours) {
+  const int2 at = (int2)(get_global_id(0), get_global_id(1));
+#ifdef READ
+  colours[get_global_linear_id()].PART = READ(image, at);
+#else
+  WRITE(image, at, colours[get_global_linear_id()].PART);
+#endif
+})";
 
 std::vector<Colour> coloursFor(const Reference& reference) {
   const std::vector<float> special{0,     -0.0F, 1,     -1,       0.5F,      1e-3F, 6e-8F,
@@ -173,27 +175,38 @@ std::vector<Colour> coloursFor(const Reference& reference) {
 }
 
 struct Formats : ImageFixture {
-  /// `body` gets an image of random bytes in each format.
+  /// `body` gets an image of random bytes in each format. A kernel of the format's own is compiled for it,
+  /// whereas one that meets them all ends up with code for any format.
   template <typename Body>
   void forEachFormat(const Body& body) {
+    const bool sharesKernels = GENERATE(false, true);
     std::mt19937 random(2);
     Bytes bytes(volume(size) * sizeof(Colour));
     std::ranges::generate(bytes, random);
     std::fill_n(bytes.begin(), sizeof(Colour), 0xFF);
     for (const cl_image_format& format : formats(CL_MEM_OBJECT_IMAGE2D)) {
-      CAPTURE(format.image_channel_order, format.image_channel_data_type);
+      CAPTURE(sharesKernels, format.image_channel_order, format.image_channel_data_type);
       const Memory picture = image(format, plane(size[0], size[1]), bytes.data());
+      if (!sharesKernels)
+        name = "access" + std::to_string(format.image_channel_order * 100 + format.image_channel_data_type);
       body(Reference(format), picture, info<size_t>(clGetImageInfo, picture, CL_IMAGE_ELEMENT_SIZE));
     }
   }
 
-  Program accesses = build(source, "-cl-std=CL3.0");
+  const Kernel& access(const Reference& reference, bool writing) {
+    const std::string options = reference.options(writing) + " -DNAME=" + name;
+    if (!kernels.contains(options)) kernels[options] = kernel(source, options);
+    return kernels[options];
+  }
+
+  std::string name = "access";
+  std::map<std::string, Kernel> kernels;
 };
 
 TEST_CASE_METHOD(Formats, "kernels read every format") {
   forEachFormat([&](const Reference& reference, const Memory& picture, size_t pixelSize) {
     const auto out = zeros<Colour>(volume(size));
-    run(kernel(accesses, "load_" + reference.suffix()), {{size[0], size[1]}}, picture, out);
+    run(access(reference, false), {{size[0], size[1]}}, picture, out);
     const auto colours = read(out);
     const auto bytes = pixels<uint8_t>(picture, size);
     size_t right = 0;
@@ -205,7 +218,7 @@ TEST_CASE_METHOD(Formats, "kernels read every format") {
 TEST_CASE_METHOD(Formats, "kernels write every format, and fills give the same bytes") {
   forEachFormat([&](const Reference& reference, const Memory& picture, size_t pixelSize) {
     const auto colours = coloursFor(reference);
-    run(kernel(accesses, "store_" + reference.suffix()), {{size[0], size[1]}}, picture, buffer(colours));
+    run(access(reference, true), {{size[0], size[1]}}, picture, buffer(colours));
     const auto bytes = pixels<uint8_t>(picture, size);
     size_t right = 0;
     while (right < colours.size() && reference.writes(colours[right], &bytes[right * pixelSize])) ++right;

@@ -156,6 +156,41 @@ TEST_CASE_METHOD(Sampling, "integer coordinates") {
   }
 }
 
+// Tuned code loads whole vectors where the lanes' pixels are neighbours: in the interior, at a step of 1.
+TEST_CASE_METHOD(ImageFixture, "rows of pixels are sampled alike by every tier and width") {
+  const std::string options =
+      GENERATE("-poclstatic-width=1", "-poclstatic-tier=quick", "-poclstatic-tier=tuned",
+               "-poclstatic-tier=tuned -poclstatic-isa=avx2");
+  CAPTURE(options);
+  const Kind kind{"image2d_t", CL_MEM_OBJECT_IMAGE2D, {83, 3, 1}, 2, "xy"};
+  const Memory picture = image({CL_R, CL_UNORM_INT8}, describe(kind.type, kind.size),
+                               counting<uint8_t>(volume(kind.size)).data());
+  const Kernel resample = kernel(R"(
+    kernel void resample(read_only image2d_t image, float step, global float2* out) {
+      const int2 at = (int2)(get_global_id(0), get_global_id(1)) - 2;
+      out[get_global_id(1) * get_global_size(0) + get_global_id(0)] =
+          255 * (float2)(read_imagef(image, CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST, at).x,
+                         read_imagef(image, CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR, convert_float2(at) * step + 0.75f).x);
+    })",
+                                 options);
+  constexpr size_t width = 101;
+  for (const float step : {1.0F, 0.5F, -1.0F}) {
+    const auto out = zeros<std::array<float, 2>>(width * 6);
+    run(resample, {{width, 6}}, picture, step, out);
+    int wrong = 0;
+    for (size_t i = 0; const auto& [nearest, linear] : read(out)) {
+      const size_t row = i / width;
+      const Point at{static_cast<float>(i++ % width) - 2, static_cast<float>(row) - 2};
+      const Point scaled{at[0] * step + 0.75F, at[1] * step + 0.75F};
+      wrong +=
+          std::abs(nearest - expectedSample(kind, at, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST)) < 1e-3 ? 0 : 1;
+      wrong +=
+          std::abs(linear - expectedSample(kind, scaled, CL_ADDRESS_CLAMP, CL_FILTER_LINEAR)) < 1e-3 ? 0 : 1;
+    }
+    CHECK(wrong == 0);
+  }
+}
+
 TEST_CASE_METHOD(ImageFixture, "wild coordinates stay inside the image") {
   const std::vector<float> wild{NAN, INFINITY, -INFINITY, 3e9F, -3e9F, 1e38F, 0x1p31F, -0x1p31F};
   const Memory picture =

@@ -96,6 +96,7 @@ struct Pipes : Fixture {
 };
 
 TEST_CASE_METHOD(Pipes, "packets pass once each, also around the end of the ring") {
+  kernels = build(source, std::string("-cl-std=CL3.0 -poclstatic-tier=") + GENERATE("quick", "tuned"));
   const Memory pipe = pipeOf(1001);
   for (int round = 0; round < 3; ++round) {
     CHECK(outputOf("put", pipe, 700, {{700}}) == std::vector<int>(700));
