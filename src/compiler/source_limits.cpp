@@ -9,6 +9,7 @@ namespace {
 
 constexpr size_t maxTokens = 16'000'000;
 constexpr size_t maxOperators = 50'000;
+constexpr size_t logicalWeight = 10;  // Clang takes quadratic time over a chain of && or ||.
 constexpr size_t maxSubscripts = 256;
 constexpr size_t maxParserStack = size_t{16} << 20;
 constexpr size_t tokensToWindUp = 1000;
@@ -31,7 +32,7 @@ class ExpressionGauge {
     } else if (token.is(semi) || (token.is(comma) && isInList())) {
       restart();
     } else if (getPunctuatorSpelling(token.getKind())) {
-      ++operators_;
+      operators_ += token.isOneOf(ampamp, pipepipe) ? logicalWeight : 1;
     }
     previous_ = token.getKind();
   }
@@ -92,7 +93,8 @@ class Limits final : public clang::PPCallbacks {
     } else if (isolatedStackDepth() > maxParserStack) {
       stop(token, "the program is nested too deeply");
     } else if (expression_.operators() > maxOperators) {
-      stop(token, "the expression has more than " + llvm::Twine(maxOperators) + " operators");
+      stop(token, "the expression has more than " + llvm::Twine(maxOperators) +
+                      " operators, where && and || each count as " + llvm::Twine(logicalWeight));
     } else if (expression_.subscripts() > maxSubscripts) {
       stop(token, "the array has more than " + llvm::Twine(maxSubscripts) + " dimensions");
     }

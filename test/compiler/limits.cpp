@@ -7,6 +7,7 @@ using namespace test;
 TEST_CASE_METHOD(CompilerFixture, "source past a limit is refused, and the next build works") {
   const auto [source, message] = GENERATE(table<std::string, std::string>({
       {storing(repeat("*out + ", 100'000) + "1"), "operators"},
+      {storing(repeat("*out && ", 10'000) + "1"), "operators"},
       {storing(repeat("!", 40'000) + "1"), "nested too deeply"},
       {storing(repeat("(", 5000) + "1" + repeat(")", 5000)), "nesting level"},
       {"#if " + repeat("(", 100'000) + "\n#endif", "nested too deeply"},
