@@ -6,15 +6,17 @@
 
 namespace test::math {
 
-TEST_CASE_METHOD(MathFixture, "a lone work-item gets the same bits as a vector of them") {
+TEST_CASE_METHOD(MathFixture, "results depend on neither the width nor the instruction set") {
   for (const char* expression :
        {"exp(x)", "log(x)", "pow(x, y)", "sin(x)", "tan(x)", "atan2(x, y)", "rsqrt(x)", "cbrt(x)",
-        "fmod(x, y)", "fmax(x, y)", "tgamma(x)", "normalize((T3)(x, y, z)).y"}) {
+        "fmod(x, y)", "fmax(x, y)", "floor(x) + sqrt(y)", "tgamma(x)", "normalize((T3)(x, y, z)).y"}) {
     for (const Format& format : formats) {
-      CAPTURE(format.name, expression);
       const std::vector<Input> inputs = inputsOf(format);
-      CHECK(std::ranges::equal(evaluate(expression, format, inputs),
-                               evaluate(expression, format, inputs, "-poclstatic-width=1"), isSame));
+      const std::vector<double> scalar = evaluate(expression, format, inputs, "-poclstatic-width=1");
+      for (const char* options : {"-poclstatic-tier=tuned", "-poclstatic-isa=avx2", "-poclstatic-isa=sse"}) {
+        CAPTURE(format.name, expression, options);
+        CHECK(std::ranges::equal(evaluate(expression, format, inputs, options), scalar, isSame));
+      }
     }
   }
 }

@@ -6,6 +6,7 @@
 
 #include "compiler/kernel_module.hpp"
 #include "runtime/error.hpp"
+#include "targets/cpu/codegen/half_intrinsics.hpp"
 #include "targets/cpu/codegen/kernel_body.hpp"
 #include "targets/cpu/codegen/machine.hpp"
 #include "targets/cpu/codegen/memory_objects.hpp"
@@ -166,6 +167,7 @@ class Generator {
     unlockLocalAtomics(*entry);
     optimiseDriver(*entry, variant_.tuned);
     for (Function& function : *module_) relaxAlignment(function);
+    for (Function& function : *module_) widenHalfIntrinsics(function);
     inspect("final");
     if (hintOf(program_, "dump") == "assembly") errs() << machine_.emitAssembly(*module_);
 

@@ -36,9 +36,11 @@ void normalise(Instruction& instruction, bool fusesMultiplyAdd) {
     case Intrinsic::fmuladd: {
       builder.setFastMathFlags(call->getFastMathFlags());
       Value* operands[] = {call->getArgOperand(0), call->getArgOperand(1), call->getArgOperand(2)};
+      // Fusing halves takes a library call for each element.
+      const bool fuses = fusesMultiplyAdd && !call->getType()->getScalarType()->isHalfTy();
       call->replaceAllUsesWith(
-          fusesMultiplyAdd ? builder.CreateIntrinsic(call->getType(), Intrinsic::fma, operands)
-                           : builder.CreateFAdd(builder.CreateFMul(operands[0], operands[1]), operands[2]));
+          fuses ? builder.CreateIntrinsic(call->getType(), Intrinsic::fma, operands)
+                : builder.CreateFAdd(builder.CreateFMul(operands[0], operands[1]), operands[2]));
       [[fallthrough]];
     }
     case Intrinsic::experimental_noalias_scope_decl:

@@ -1,6 +1,7 @@
 sources += files(
   'facts.cpp',
   'generate.cpp',
+  'half_intrinsics.cpp',
   'instruction_set.cpp',
   'kernel_body.cpp',
   'loaded_code.cpp',
