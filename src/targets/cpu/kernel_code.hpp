@@ -48,12 +48,13 @@ class Launch {
   void run(size_t first, size_t last, std::byte* arena) noexcept;
 
  private:
-  void layOutArena(const KernelInfo& kernel);
+  void layOutArena();
   void divideRange(unsigned workerCount);
+  void addTally(const Tally& tally, const std::byte* counters) const;
 
   LaunchContext context_{};
   Runnable* runnable_;
-  bool flushesDenormals_;
+  const KernelInfo* kernel_;
   Size3 tasks_{1, 1, 1};
   Size3 taskSize_{1, 1, 1};  // in work-items or in groups, as the variant's boxes are
 };

@@ -15,10 +15,19 @@ constexpr size_t rowGrain = 64;
 
 size_t divideUp(size_t value, size_t unit) { return unit == 1 ? value : (value - 1) / unit + 1; }
 
+/// A counter that was never touched may lie beyond the buffer.
+template <class Counter>
+void addCounters(void* buffer, const void* counters) {
+  const std::span all(static_cast<const Counter*>(counters), Tally::bytes / sizeof(Counter));
+  for (size_t index = 0; index < all.size(); ++index) {
+    if (all[index] != 0)
+      std::atomic_ref(static_cast<Counter*>(buffer)[index]).fetch_add(all[index], std::memory_order_relaxed);
+  }
+}
+
 }  // namespace
 
-Launch::Launch(KernelCode& code, const Dispatch& dispatch)
-    : flushesDenormals_(code.kernel_.flushesDenormals) {
+Launch::Launch(KernelCode& code, const Dispatch& dispatch) : kernel_(&code.kernel_) {
   context_.arguments = dispatch.arguments;
   context_.offset = dispatch.offset;
   context_.globalSize = dispatch.globalSize;
@@ -38,7 +47,7 @@ Launch::Launch(KernelCode& code, const Dispatch& dispatch)
 
   runnable_ =
       &code.variants_.variantFor({code.kernel_, context_, dispatch.unaliasedArguments, dispatch.footprint});
-  layOutArena(code.kernel_);
+  layOutArena();
   if (runnable_->variant.walksRange) {
     divideRange(dispatch.workerCount);
   } else {
@@ -46,7 +55,7 @@ Launch::Launch(KernelCode& code, const Dispatch& dispatch)
   }
 }
 
-void Launch::layOutArena(const KernelInfo& kernel) {
+void Launch::layOutArena() {
   const Variant& variant = runnable_->variant;
   const size_t groupSize = context_.localSize[0] * context_.localSize[1] * context_.localSize[2];
   context_.groupCapacity = groupCapacity(groupSize);
@@ -57,7 +66,7 @@ void Launch::layOutArena(const KernelInfo& kernel) {
   constexpr size_t margin = 1024;
   context_.localOffset += margin;
   context_.scratchOffset = context_.localOffset + variant.localVariableBytes;
-  for (const ArgumentInfo& argument : kernel.arguments) {
+  for (const ArgumentInfo& argument : kernel_->arguments) {
     if (argument.kind != ArgumentKind::LocalPointer) continue;
     size_t size = 0;
     std::memcpy(&size, context_.arguments + argument.offset, sizeof size);
@@ -90,12 +99,21 @@ void Launch::divideRange(unsigned workerCount) {
   }
 }
 
+void Launch::addTally(const Tally& tally, const std::byte* counters) const {
+  void* buffer = nullptr;
+  std::memcpy(static_cast<void*>(&buffer), context_.arguments + kernel_->arguments[tally.argument].offset,
+              sizeof buffer);
+  tally.wide ? addCounters<uint64_t>(buffer, counters) : addCounters<uint32_t>(buffer, counters);
+}
+
 void Launch::run(size_t first, size_t last, std::byte* arena) noexcept {
-  const DefaultFloatMode floatMode(flushesDenormals_);
+  const DefaultFloatMode floatMode(kernel_->flushesDenormals);
   const Entry entry = runnable_->entry.load(std::memory_order_relaxed);
   const bool walksRange = runnable_->variant.walksRange;
   const Size3& limit = walksRange ? context_.globalSize : context_.groupCount;
   const uint64_t start = nowNanoseconds();
+  const std::vector<Tally>& tallies = runnable_->variant.tallies;
+  for (const Tally& tally : tallies) std::memset(arena + context_.localOffset + tally.place, 0, Tally::bytes);
   Size3 task{};
   if (first != 0) task = {first % tasks_[0], first / tasks_[0] % tasks_[1], first / tasks_[0] / tasks_[1]};
   for (size_t done = first; done < last;) {
@@ -115,6 +133,8 @@ void Launch::run(size_t first, size_t last, std::byte* arena) noexcept {
       ++task[axis + 1];
     }
   }
+  for (const Tally& tally : tallies) addTally(tally, arena + context_.localOffset + tally.place);
+  _mm_sfence();  // for stores that bypassed the cache
   double items = static_cast<double>(last - first) / static_cast<double>(taskCount());
   for (const size_t size : context_.globalSize) items *= static_cast<double>(size);
   runnable_->record(nowNanoseconds() - start, items);

@@ -13,8 +13,10 @@ namespace poclstatic::cpu {
 
 void fields(auto& archive, Any<Fact> auto& fact) { archive(fact.kind, fact.index, fact.value); }
 
+void fields(auto& archive, Any<Tally> auto& tally) { archive(tally.argument, tally.wide, tally.place); }
+
 void fields(auto& archive, Any<Variant> auto& variant) {
-  archive(variant.facts, variant.ignored, variant.object, variant.tuned, variant.walksRange,
+  archive(variant.facts, variant.ignored, variant.tallies, variant.object, variant.tuned, variant.walksRange,
           variant.observesGroups, variant.bounded, variant.usesScratch, variant.prefersColumns,
           variant.laneAxis, variant.tile, variant.operationsPerItem, variant.tileBytes,
           variant.stateBytesPerItem, variant.localVariableBytes, variant.stackBytes);

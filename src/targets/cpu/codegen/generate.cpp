@@ -11,6 +11,7 @@
 #include "targets/cpu/codegen/machine.hpp"
 #include "targets/cpu/codegen/memory_objects.hpp"
 #include "targets/cpu/codegen/specialise.hpp"
+#include "targets/cpu/codegen/tallies.hpp"
 #include "targets/cpu/vectoriser/driver.hpp"
 #include "targets/cpu/vectoriser/llvm_passes.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
@@ -160,12 +161,13 @@ class Generator {
     PlanRequest request = specialise(*body);
     inspect("optimised");
     Function* entry = vectorise(*body, request);
-    bindLaunch(*entry, launch_.kernel, localVariableBytes);
+    bindLaunch(*entry, launch_.kernel, variant_.localVariableBytes);
     keepOnly(*module_, References().from({entry}));
     inspect("widened");
 
     unlockLocalAtomics(*entry);
     optimiseDriver(*entry, variant_.tuned);
+    if (variant_.tuned && hasScalarLoops_) vectoriseInnerLoops(*entry);
     for (Function& function : *module_) relaxAlignment(function);
     for (Function& function : *module_) widenHalfIntrinsics(function);
     inspect("final");
@@ -198,7 +200,11 @@ class Generator {
       if (isUsed && !function.isDeclaration()) optimiseWorkItem(function, request.tuned);
     }
     dropHints(body);
-    if (request.tuned) markPixelsAndPackets(body, launch_.kernel);
+    if (request.tuned) {
+      variant_.tallies = keepTallies(body, variant_.localVariableBytes);
+      markPixelsAndPackets(body, launch_.kernel);
+      markStreamingStores(body, assumptions_);
+    }
 
     const Geometry::Walk walk = request.geometry.walk;
     const Size3& local = launch_.context.localSize;
@@ -219,6 +225,7 @@ class Generator {
 
   Function* vectorise(Function& body, PlanRequest& request) {
     planKernel(body, request);
+    if (request.tuned && !request.keepsVectors) unrollShortArrays(body, request.geometry.axes());
     GroupState state(request.geometry);
     request.tileBytesPerItem = placePrivateMemory(body, request.geometry, state, !request.keepsVectors);
     if (!request.keepsVectors) scalarise(body, request.geometry.axes());
@@ -233,6 +240,7 @@ class Generator {
       const Tile tile = plan.fast ? plan.fast->tile : plan.careful->tile;
       variant_.tileBytes = std::max(variant_.tileBytes, request.tileBytesPerItem * tile.size());
       variant_.tile = {tile.extent(0), tile.extent(1), 1};
+      hasScalarLoops_ |= plan.hasScalarLoops;
       variant_.laneAxis = tile.laneAxis;
       variant_.prefersColumns = plan.rowsShareLoads;
       if (hintOf(program_, "dump") == "plans") {
@@ -264,6 +272,7 @@ class Generator {
   LLVMContext context_;
   std::unique_ptr<llvm::Module> module_;
   Variant variant_;
+  bool hasScalarLoops_ = false;
 };
 
 }  // namespace

@@ -27,6 +27,8 @@ std::unique_ptr<TargetMachine> createTarget(const InstructionSet& instructions) 
   for (const auto& [name, present] : sys::getHostCPUFeatures()) features.AddFeature(name, present);
   features.AddFeature(instructions.withheld);
   features.AddFeature("-prefer-256-bit");
+  // The alternative for a masked gather is a branch for each lane.
+  features.AddFeature("+fast-gather");
   TargetOptions options;
   options.AllowFPOpFusion = FPOpFusion::Standard;
   return std::unique_ptr<TargetMachine>(target->createTargetMachine(

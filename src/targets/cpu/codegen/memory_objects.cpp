@@ -6,6 +6,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include "targets/cpu/vectoriser/access.hpp"
 #include "targets/cpu/vectoriser/geometry.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
 
@@ -15,10 +16,7 @@ using namespace llvm;
 
 namespace {
 
-Value* addressOf(Instruction& instruction) {
-  return isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) ? instruction.getOperand(0)
-                                                            : getLoadStorePointerOperand(&instruction);
-}
+constexpr StringLiteral unaliasedPrefix = "buffer";
 
 /// Empty when the object could be any.
 std::string nameOf(const Value* object, Assumptions& assumptions, bool tuned) {
@@ -37,7 +35,8 @@ std::string nameOf(const Value* object, Assumptions& assumptions, bool tuned) {
   if (kind == ArgumentKind::LocalPointer || kind == ArgumentKind::Value) return "argument" + number;
   const bool isBuffer = kind == ArgumentKind::GlobalPointer || kind == ArgumentKind::ConstantPointer;
   const uint64_t unaliased = tuned && isBuffer ? assumptions.assume(Fact::Kind::Unaliased).value_or(0) : 0;
-  return primitive->index < 64 && (unaliased >> primitive->index & 1) ? "argument" + number : "global";
+  return primitive->index < 64 && (unaliased >> primitive->index & 1) ? unaliasedPrefix.str() + number
+                                                                      : "global";
 }
 
 }  // namespace
@@ -51,6 +50,37 @@ void nameObjects(Function& body, Assumptions& assumptions, bool tuned) {
     const auto names =
         map_to_vector(objects, [&](const Value* object) { return nameOf(object, assumptions, tuned); });
     if (!names.empty() && !names.front().empty() && all_equal(names)) setObject(instruction, names.front());
+  }
+}
+
+const Value* addressOf(const Instruction& access) {
+  return isa<AtomicRMWInst, AtomicCmpXchgInst>(access) ? access.getOperand(0)
+                                                       : getLoadStorePointerOperand(&access);
+}
+
+std::map<uint32_t, std::vector<Instruction*>> accessesByUnaliasedArgument(Function& body) {
+  std::map<uint32_t, std::vector<Instruction*>> accesses;
+  for (Instruction& instruction : instructions(body)) {
+    if (!instruction.mayReadOrWriteMemory() || primitiveOf(&instruction)) continue;
+    StringRef name = objectOf(instruction);
+    if (uint32_t argument = 0; name.consume_front(unaliasedPrefix) && !name.getAsInteger(10, argument)) {
+      accesses[argument].push_back(&instruction);
+      continue;
+    }
+    const auto mayBeAnywhere = [](const Value* operand) {
+      return operand->getType()->isPointerTy() && !isa<AllocaInst, GlobalValue>(getUnderlyingObject(operand));
+    };
+    if (objectOf(instruction).empty() && any_of(instruction.operands(), mayBeAnywhere)) return {};
+  }
+  return accesses;
+}
+
+void markStreamingStores(Function& body, Assumptions& assumptions) {
+  for (const auto& [argument, accesses] : accessesByUnaliasedArgument(body)) {
+    if (!all_of(accesses, [](Instruction* access) { return isa<StoreInst>(access) && !access->isAtomic(); }))
+      continue;
+    if (assumptions.assume(Fact::Kind::Streaming).value_or(0) == 0) return;
+    for (Instruction* store : accesses) markStreaming(*store);
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <llvm/IR/Function.h>
 
+#include <map>
+
 #include "targets/cpu/codegen/facts.hpp"
 
 namespace poclstatic::cpu {
@@ -9,6 +11,15 @@ namespace poclstatic::cpu {
 /// Tells LLVM which object each access touches, wherever that is certain. Unlike `noalias`, this lets
 /// nothing move across a barrier.
 void nameObjects(llvm::Function& body, Assumptions& assumptions, bool tuned);
+
+/// Null for anything but a load, a store or an atomic.
+const llvm::Value* addressOf(const llvm::Instruction& access);
+
+/// Every access to each buffer that no other pointer can reach. Needs nameObjects.
+std::map<uint32_t, std::vector<llvm::Instruction*>> accessesByUnaliasedArgument(llvm::Function& body);
+
+/// Lets the stores to buffers that are never read bypass the cache, if the launch could not fit in it.
+void markStreamingStores(llvm::Function& body, Assumptions& assumptions);
 
 /// The kernel reaches no global memory but its arguments' and the program's.
 bool staysInKnownObjects(const llvm::Function& body);

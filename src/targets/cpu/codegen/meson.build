@@ -8,4 +8,5 @@ sources += files(
   'machine.cpp',
   'memory_objects.cpp',
   'specialise.cpp',
+  'tallies.cpp',
 )

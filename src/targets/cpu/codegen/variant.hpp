@@ -68,10 +68,19 @@ struct Fact {
   bool operator==(const Fact&) const = default;
 };
 
+/// A thread's own counters for the start of a buffer, cleared before it runs tasks and added after.
+struct Tally {
+  static constexpr uint64_t bytes = 16 << 10;
+  uint32_t argument = 0;
+  bool wide = false;   // of 64 bits, not 32
+  uint64_t place = 0;  // among the `local` variables
+};
+
 /// One compilation of a kernel, as plain data.
 struct Variant {
   std::vector<Fact> facts;
   std::vector<Fact> ignored;  // those that it could have used, had they been stable
+  std::vector<Tally> tallies;
   std::string object;
   bool tuned = false;
   bool walksRange = false;

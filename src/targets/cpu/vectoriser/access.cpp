@@ -8,7 +8,8 @@ using namespace llvm;
 
 namespace {
 constexpr StringLiteral oftenContiguousName = "poclstatic.often_contiguous";
-}
+constexpr StringLiteral streamingName = "poclstatic.streaming";
+}  // namespace
 
 Access::Access(const Instruction& instruction, Shape address) {
   Type* type = getLoadStoreType(&instruction);
@@ -35,6 +36,12 @@ Access::Access(const Instruction& instruction, Shape address) {
 void markOftenContiguous(Instruction& access) {
   access.setMetadata(oftenContiguousName, MDNode::get(access.getContext(), {}));
 }
+
+void markStreaming(Instruction& store) {
+  store.setMetadata(streamingName, MDNode::get(store.getContext(), {}));
+}
+
+bool isStreaming(const Instruction& store) { return store.hasMetadata(streamingName); }
 
 bool isOftenContiguous(const Instruction& access) { return access.hasMetadata(oftenContiguousName); }
 

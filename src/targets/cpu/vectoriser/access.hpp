@@ -30,4 +30,8 @@ struct Access {
 void markOftenContiguous(llvm::Instruction& access);
 bool isOftenContiguous(const llvm::Instruction& access);
 
+/// A store that would rather bypass the cache, where it writes whole lines.
+void markStreaming(llvm::Instruction& store);
+bool isStreaming(const llvm::Instruction& store);
+
 }  // namespace poclstatic::cpu

@@ -24,7 +24,10 @@ constexpr double scatteredLane = 2;
 constexpr double calledLane = 4;
 constexpr double call = 20;
 constexpr double maskedBranch = 2;
-constexpr double mispredictedBranch = 3;
+constexpr double mispredictedBranch = 8;
+constexpr double loadLatency = 6;
+/// The longest of a vector's loops, over their mean.
+constexpr double unevenLoop = 2;
 constexpr double roundsOfLoop = 16;
 
 unsigned componentsOf(const Type* type) {
@@ -119,6 +122,36 @@ bool isVectorWork(const Instruction& instruction, const TileShapes& shapes, cons
                         : shapes.variesByRow(&instruction) && !instruction.getType()->isPointerTy();
 }
 
+DenseSet<const Value*> dependingOnLoads(const BlockOrder& order, const TileShapes& shapes) {
+  SetVector<const Value*> values;
+  for (const BasicBlock* block : order.blocks()) {
+    for (const Instruction& instruction : *block) {
+      if (isa<LoadInst>(instruction) && shapes.varies(&instruction)) values.insert(&instruction);
+    }
+  }
+  for (size_t next = 0; next < values.size(); ++next) values.insert_range(values[next]->users());
+  return {values.begin(), values.end()};
+}
+
+/// Each round's address comes from what the round before loaded.
+bool chasesLoads(const Loop& loop, const DenseSet<const Value*>& loaded) {
+  constexpr size_t maxSteps = 64;
+  for (const PHINode& phi : loop.getHeader()->phis()) {
+    if (!loaded.contains(&phi) || phi.getType()->isFloatingPointTy()) continue;
+    SetVector<std::pair<const Value*, unsigned>> reached;  // and whether through a load
+    reached.insert({&phi, 0});
+    for (size_t next = 0; next < reached.size() && next < maxSteps; ++next) {
+      const auto [value, throughLoad] = reached[next];
+      for (const User* user : value->users()) {
+        if (user == &phi && throughLoad) return true;
+        if (loop.contains(cast<Instruction>(user)))
+          reached.insert({user, throughLoad || isa<LoadInst>(user)});
+      }
+    }
+  }
+  return false;
+}
+
 /// The most registers in use at once when these blocks run in turn, repeatedly if they are a loop.
 unsigned peakRegisters(ArrayRef<BasicBlock*> blocks,
                        function_ref<unsigned(const Instruction&)> registersFor) {
@@ -150,32 +183,52 @@ unsigned peakRegisters(ArrayRef<BasicBlock*> blocks,
 
 Cost estimateCost(const BlockOrder& order, const Tile& tile, const VectorUnit& unit) {
   const TileShapes shapes(order, tile.narrowest());
+  // How often a block runs for one work-item, and for a vector of them. What the work-items load can
+  // send them different ways, and the vector then goes all those ways.
+  struct Frequency {
+    double scalar = 1;
+    double wide = 1;
+  };
+  std::vector<Frequency> frequencies(order.nodes().size());
+  const DenseSet<const Value*> loaded = dependingOnLoads(order, shapes);
+  const Schedule schedule(order, [&](const Value* value) { return loaded.contains(value); });
+
   Cost cost;
-  for (BasicBlock* block : order.blocks()) {
-    if (order.nodes()[order.positionOf(block)].isRare) continue;
-    const double weight = std::pow(roundsOfLoop, std::min(4U, order.loops().getLoopDepth(block)));
-    for (const Instruction& instruction : *block) {
-      const bool isHoisted = !shapes.varies(&instruction) && !order.loops().getLoopFor(block);
-      if (isHoisted) continue;
-      cost.wide += weight * wideCost(instruction, shapes, tile.width, unit) / tile.width;
-      cost.scalar += weight * scalarCost(instruction, unit);
+  for (const auto& [position, node] : enumerate(order.nodes())) {
+    if (!node.block || node.isRare) continue;
+    Frequency& frequency = frequencies[position] = frequencies[node.anchor];
+    const Loop* loop = order.loops().getLoopFor(node.block);
+    const bool parts = !schedule[position].inherits;
+    if (loop && loop->getHeader() == node.block) {
+      if (parts) cost.scalar += frequency.scalar * mispredictedBranch;
+      frequency.scalar *= roundsOfLoop;
+      frequency.wide *= parts ? roundsOfLoop * unevenLoop : roundsOfLoop;
+      if (chasesLoads(*loop, loaded)) cost.scalar += frequency.scalar * loadLatency;
+    } else if (parts) {
+      cost.scalar += frequency.scalar * mispredictedBranch / 4;
+      frequency.scalar /= 2;
     }
-    if (shapes.varies(block->getTerminator())) cost.scalar += weight * mispredictedBranch / 2;
+    for (const Instruction& instruction : *node.block) {
+      if (!loop && !shapes.varies(&instruction)) continue;
+      cost.wide += frequency.wide * wideCost(instruction, shapes, tile.width, unit) / tile.width;
+      cost.scalar += frequency.scalar * scalarCost(instruction, unit);
+    }
   }
   return cost;
 }
 
 Pressure measurePressure(const BlockOrder& order, const Tile& tile, const VectorUnit& unit) {
   const TileShapes shapes(order, tile);
+  const Loop* busiest = nullptr;
   const auto registersFor = [&](const Instruction& value) {
-    const bool fills =
-        isVectorWork(value, shapes, tile) && !value.getType()->isVoidTy() && !value.getType()->isIntegerTy(1);
+    // What a loop only reads can stay in memory.
+    const bool fills = isVectorWork(value, shapes, tile) && (!busiest || busiest->contains(&value)) &&
+                       !value.getType()->isVoidTy() && !value.getType()->isIntegerTy(1);
     return fills ? registersOf(value.getType(), tile.width, unit) : 0;
   };
 
   Pressure pressure;
   DenseMap<const Loop*, double> work;
-  const Loop* busiest = nullptr;
   for (BasicBlock* block : order.blocks()) {
     const Loop* loop = order.loops().getLoopFor(block);
     for (const Instruction& instruction : *block) {
@@ -199,10 +252,14 @@ Pressure measurePressure(const BlockOrder& order, const Tile& tile, const Vector
     pressure.rowsDiverge |= shapes.variesByRow(block->getTerminator());
     for (const Instruction& instruction : *block) {
       if (!isa<LoadInst, StoreInst>(instruction) || !shapes.variesByLane(&instruction)) continue;
-      pressure.rowsShareLoads |=
-          tile.rows > 1 && isa<LoadInst>(instruction) && !shapes.variesByRow(&instruction);
       const Access access(instruction, shapes.alongLanes(getLoadStorePointerOperand(&instruction)));
-      pressure.gathers |= access.pattern >= Access::Pattern::Strided;
+      if (isa<LoadInst>(instruction) && tile.rows > 1 && !shapes.variesByRow(&instruction)) {
+        pressure.rowsShareLoads = true;
+        pressure.sharesGathers |= access.pattern >= Access::Pattern::Strided;
+      } else {
+        pressure.walksApart |=
+            access.pattern == Access::Pattern::Strided && access.elementSize >= sizeof(float);
+      }
     }
   }
   return pressure;

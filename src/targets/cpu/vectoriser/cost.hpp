@@ -19,9 +19,10 @@ struct Pressure {
   // Of the deepest loop that does vector work, or else of the region:
   unsigned liveRegisters = 1;  // for one copy
   bool rowsShareLoads = false;
+  bool sharesGathers = false;
   bool lanesDiverge = false;
   bool rowsDiverge = false;
-  bool gathers = false;
+  bool walksApart = false;  // each lane has a stream of memory to itself
 };
 
 /// The tile has two rows if it may have any.

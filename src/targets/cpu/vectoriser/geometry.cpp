@@ -114,6 +114,11 @@ Value* GroupState::element(IRBuilderBase& builder, uint64_t place, uint64_t size
                                       builder.CreateMul(geometry_.linearId(builder), builder.getInt64(size)));
 }
 
+StringRef objectOf(const Instruction& access) {
+  const MDNode* tag = access.getMetadata(LLVMContext::MD_tbaa);
+  return tag ? cast<MDString>(cast<MDNode>(tag->getOperand(1))->getOperand(0))->getString() : "";
+}
+
 void setObject(Instruction& access, const Twine& name) {
   MDBuilder metadata(access.getContext());
   MDNode* type = metadata.createTBAAScalarTypeNode(name.str(), metadata.createTBAARoot("objects"));

@@ -58,5 +58,7 @@ class GroupState {
 
 /// Says that an access touches one object, which no access with another name does.
 void setObject(llvm::Instruction& access, const llvm::Twine& name);
+/// Empty if the access could touch any.
+llvm::StringRef objectOf(const llvm::Instruction& access);
 
 }  // namespace poclstatic::cpu

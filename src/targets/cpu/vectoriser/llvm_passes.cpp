@@ -20,6 +20,7 @@
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LowerSwitch.h>
 #include <llvm/Transforms/Utils/Mem2Reg.h>
+#include <llvm/Transforms/Vectorize/LoopVectorize.h>
 
 namespace poclstatic::cpu {
 
@@ -104,6 +105,10 @@ void normaliseControlFlow(Function& function) {
     run(function, LowerSwitchPass());
   }
   if (hasLoops(function)) run(function, FixIrreduciblePass(), LoopSimplifyPass(), LCSSAPass());
+}
+
+void vectoriseInnerLoops(Function& function) {
+  run(function, LoopVectorizePass(), InstCombinePass(), SimplifyCFGPass());
 }
 
 void optimiseDriver(Function& function, bool tuned) {

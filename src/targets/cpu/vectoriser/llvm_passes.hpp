@@ -27,5 +27,6 @@ void unrollRequestedLoops(llvm::Function& function);
 /// that leave it.
 void normaliseControlFlow(llvm::Function& function);
 void optimiseDriver(llvm::Function& function, bool tuned);
+void vectoriseInnerLoops(llvm::Function& function);
 
 }  // namespace poclstatic::cpu

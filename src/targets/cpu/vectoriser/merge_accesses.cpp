@@ -123,6 +123,7 @@ void merge(ArrayRef<std::pair<int64_t, Instruction*>> run) {
   }
   if (!loads) merged = builder.CreateAlignedStore(stored, address, alignment);
   merged->copyMetadata(*place, {LLVMContext::MD_tbaa});
+  if (isStreaming(*place)) markStreaming(*merged);
   for (Instruction* member : make_second_range(run)) member->eraseFromParent();
 }
 

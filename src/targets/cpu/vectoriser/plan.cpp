@@ -17,9 +17,10 @@ using namespace llvm;
 namespace {
 
 /// Copies multiply the time to build, so a tile's vector operations stay within about this many.
-constexpr unsigned operationBudget = 640;
+constexpr unsigned operationBudget = 800;
 constexpr uint64_t tileMemoryBudget = uint64_t{32} << 10;
 constexpr unsigned maxScalarRows = 8;
+constexpr unsigned divergentRegisters = 20;
 
 /// In lockstep, a work-item that spins would keep the one that it waits for from running.
 bool mayWaitForOthers(const BlockOrder& order) {
@@ -91,6 +92,7 @@ class RegionPlanner {
     if (!request_.tuned || request_.mayWait) return plan;
 
     const Tile tile = request_.hasSubGroups ? narrow : chooseCopies(narrow, plan);
+    plan.hasScalarLoops = tile.size() == 1 && !BlockOrder(region_).loops().empty();
     bool guessed = false;
     if (tile.size() > 1) {
       ValueToValueMapTy copies;
@@ -157,9 +159,12 @@ class RegionPlanner {
 
     const unsigned registers = request_.memory.unit.registerCount;
     unsigned copies = pressure.hasLoop ? (pressure.lanesDiverge ? 4 : 8) : 4;
-    copies = std::min({copies, registers * 7 / 8 / pressure.liveRegisters,
+    copies = std::min({copies, registers * 9 / 8 / pressure.liveRegisters,
                        operationBudget / std::max(1U, pressure.vectorOperations)});
-    if (pressure.gathers) copies = 1;
+    if (pressure.walksApart) copies = 1;
+    // Wider values fill several registers already, and more lanes would wait longer for the slowest.
+    if (pressure.lanesDiverge && pressure.hasLoop)
+      copies = std::min(copies, std::max(1U, divergentRegisters / pressure.liveRegisters));
     if (request_.tileBytesPerItem != 0) {
       copies = std::min<uint64_t>(copies, tileMemoryBudget / (request_.tileBytesPerItem * tile.width));
     }
@@ -177,12 +182,12 @@ class RegionPlanner {
       tile.rows = interleaves ? fitting(std::min(copies, maxScalarRows), 0, 1) : 1;
     } else if (pressure.hasLoop && pressure.rowsShareLoads && !pressure.rowsDiverge && copies > 1) {
       // Shared loads need no register for each copy, so there is room for twice as many.
-      tile.registers = fitting(std::max(1U, copies / 2), tile.laneAxis, tile.width);
+      tile.registers = pressure.sharesGathers ? 1 : fitting(copies / 2, tile.laneAxis, tile.width);
       tile.rows = fitting(std::min(8U, 2 * copies / tile.registers), tile.rowAxis, 1);
       plan.rowsShareLoads = true;
     } else {
       tile.registers = fitting(copies, tile.laneAxis, tile.width);
-      tile.rows = hasRows && pressure.hasLoop && !pressure.rowsDiverge
+      tile.rows = hasRows && (pressure.hasLoop || pressure.rowsShareLoads) && !pressure.rowsDiverge
                       ? fitting(copies / tile.registers, tile.rowAxis, 1)
                       : 1;
     }

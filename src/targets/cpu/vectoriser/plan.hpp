@@ -39,6 +39,8 @@ struct Plan {
   std::optional<Version> fast;
   std::optional<Version> careful;
   bool rowsShareLoads = false;
+  /// One work-item runs a loop alone, so the loop itself may be worth vectorising.
+  bool hasScalarLoops = false;
 };
 
 /// Decides what must be the same in all regions: `keepsVectors` and `mayWait`.

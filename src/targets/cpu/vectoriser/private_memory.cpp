@@ -1,11 +1,15 @@
 #include "targets/cpu/vectoriser/private_memory.hpp"
 
+#include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 #include "targets/cpu/codegen/variant.hpp"
+#include "targets/cpu/vectoriser/llvm_passes.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
+#include "targets/cpu/vectoriser/shapes.hpp"
 
 namespace poclstatic::cpu {
 
@@ -215,17 +219,81 @@ void interleaveArray(AllocaInst& array, const Uses& uses, uint64_t grain, const 
   array.replaceAllUsesWith(Constant::getNullValue(array.getType()));
 }
 
-}  // namespace
+constexpr uint64_t shortArray = 16;
 
-uint64_t placePrivateMemory(Function& kernel, const Geometry& geometry, GroupState& state, bool interleave) {
-  const DataLayout& layout = kernel.getDataLayout();
+SmallVector<AllocaInst*> arraysOf(Function& kernel) {
   SmallVector<AllocaInst*> arrays;
   for (Instruction& instruction : instructions(kernel)) {
     if (auto* array = dyn_cast<AllocaInst>(&instruction)) arrays.push_back(array);
   }
+  return arrays;
+}
 
-  uint64_t tileBytes = 0;
+void chooseElement(Instruction& access, AllocaInst& array, uint64_t count) {
+  IRBuilder<> builder(&access);
+  Type* type = getLoadStoreType(&access);
+  const DataLayout& layout = access.getDataLayout();
+  Value* address = getLoadStorePointerOperand(&access);
+  Value* offset = builder.getInt32(0);
+  for (; isa<GEPOperator, AddrSpaceCastInst>(address); address = cast<User>(address)->getOperand(0)) {
+    if (isa<GEPOperator>(address)) {
+      offset = builder.CreateAdd(
+          offset,
+          builder.CreateTrunc(emitGEPOffset(&builder, layout, cast<User>(address), true), offset->getType()));
+    }
+  }
+  if (address != &array) return;
+
+  Value* loaded = nullptr;
+  for (uint64_t index = 0; index < count; ++index) {
+    Value* element = builder.CreateConstInBoundsGEP1_64(type, &array, index);
+    Value* chosen = builder.CreateICmpEQ(offset, builder.getInt32(index * layout.getTypeAllocSize(type)));
+    Value* held = builder.CreateLoad(type, element);
+    if (isa<StoreInst>(access)) {
+      builder.CreateStore(builder.CreateSelect(chosen, access.getOperand(0), held), element);
+    } else {
+      loaded = loaded ? builder.CreateSelect(chosen, held, loaded) : held;
+    }
+  }
+  if (loaded) access.replaceAllUsesWith(loaded);
+  Value* pointer = getLoadStorePointerOperand(&access);
+  access.eraseFromParent();
+  RecursivelyDeleteTriviallyDeadInstructions(pointer);
+}
+
+}  // namespace
+
+void unrollShortArrays(Function& kernel, unsigned axes) {
+  const DataLayout& layout = kernel.getDataLayout();
+  const auto arrays = arraysOf(kernel);
+  if (arrays.empty()) return;
+  normaliseControlFlow(kernel);
+  const BlockOrder order(kernel);
+  const GroupShapes shapes(order, axes);
+  SmallVector<std::tuple<Instruction*, AllocaInst*, uint64_t>> choices;
   for (AllocaInst* array : arrays) {
+    const Uses uses(*array);
+    const uint64_t bytes = array->getAllocationSize(layout).value_or(TypeSize::getZero());
+    for (Instruction* access : uses.accesses) {
+      if (uses.escapes || isa<MemIntrinsic>(access) || access->isVolatile() ||
+          !shapes.varies(getLoadStorePointerOperand(access)))
+        continue;
+      Type* type = getLoadStoreType(access);
+      const uint64_t size = layout.getTypeAllocSize(type);
+      const bool isElement = !type->isVectorTy() && !type->isAggregateType() &&
+                             getLoadStoreAlignment(access) >= size && array->getAlign() >= size;
+      if (isElement && bytes >= size && bytes / size <= shortArray)
+        choices.emplace_back(access, array, bytes / size);
+    }
+  }
+  for (const auto& [access, array, count] : choices) chooseElement(*access, *array, count);
+  if (!choices.empty()) tidyFunction(kernel);
+}
+
+uint64_t placePrivateMemory(Function& kernel, const Geometry& geometry, GroupState& state, bool interleave) {
+  const DataLayout& layout = kernel.getDataLayout();
+  uint64_t tileBytes = 0;
+  for (AllocaInst* array : arraysOf(kernel)) {
     const Uses uses(*array);
     const bool crosses = crossesBarrier(*array, uses);
     for (IntrinsicInst* marker : uses.markers) marker->eraseFromParent();

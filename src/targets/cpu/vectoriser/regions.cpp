@@ -70,7 +70,7 @@ class Cutter {
 
   void analyse() {
     const BlockOrder order(kernel_);
-    for (unsigned axis = 0; axis < geometry_.axes(); ++axis) shapes_.emplace_back(order, axis, Along::Group);
+    shapes_ = GroupShapes(order, geometry_.axes());
     const bool mayPart = any_of(starts_, [&](BasicBlock* start) {
       return any_of(shapes_, [&](const Shapes& shapes) {
         return !shapes.schedule()[order.positionOf(start)].complete;

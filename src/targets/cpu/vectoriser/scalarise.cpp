@@ -207,14 +207,12 @@ void scalarise(Function& function, unsigned axes) {
   if (none_of(instructions(function), involvesVectors)) return;
   normaliseControlFlow(function);
   const BlockOrder order(function);
-  std::vector<Shapes> shapes;
-  for (unsigned axis = 0; axis < axes; ++axis) shapes.emplace_back(order, axis, Along::Group);
+  const GroupShapes shapes(order, axes);
 
   SmallVector<Instruction*> varying;
   for (BasicBlock* block : order.blocks()) {
     for (Instruction& instruction : *block) {
-      const auto varies = [&](const Shapes& along) { return along.varies(&instruction); };
-      if (involvesVectors(instruction) && any_of(shapes, varies)) varying.push_back(&instruction);
+      if (involvesVectors(instruction) && shapes.varies(&instruction)) varying.push_back(&instruction);
     }
   }
   Scalariser scalariser(function);

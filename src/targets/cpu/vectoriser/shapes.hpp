@@ -52,6 +52,16 @@ class Shapes {
   Schedule schedule_;
 };
 
+/// Shapes along each axis of a whole group.
+struct GroupShapes : std::vector<Shapes> {
+  GroupShapes(const BlockOrder& order, unsigned axes) {
+    for (unsigned axis = 0; axis < axes; ++axis) emplace_back(order, axis, Along::Group);
+  }
+  bool varies(const llvm::Value* value) const {
+    return llvm::any_of(*this, [&](const Shapes& along) { return along.varies(value); });
+  }
+};
+
 /// Promises that a load gives the same value along the axes whose bits are set.
 void markSameAlong(llvm::LoadInst& load, unsigned axes);
 

@@ -213,7 +213,9 @@ class AccessEmitter {
   }
 
   Value* emitScattered() {
-    Value* addresses = narrowAddresses();
+    const bool isNarrowLoad = !isStore_ && access_.components == 1 && access_.elementSize < 4;
+    if (isNarrowLoad && alignment_ == access_.elementSize) return gatherFromWords();
+    Value* addresses = narrowAddresses(false).first;
     if (access_.components == 1) {
       Instruction* result =
           isStore_ ? builder_.CreateMaskedScatter(stored().front(), addresses, alignment_, active_)
@@ -229,21 +231,43 @@ class AccessEmitter {
     return emitEachLane([&](unsigned lane) { return builder_.CreateExtractElement(addresses, lane); });
   }
 
-  /// The addresses as a base and 32-bit indices where that is exact, which halves their registers.
-  Value* narrowAddresses() {
-    if (const auto array = indexedArray())
-      return builder_.CreateGEP(array->element, array->base, array->indices);
+  /// No gather fetches less than a word. The aligned word around an element is always readable.
+  Value* gatherFromWords() {
+    const auto [addresses, withinWord] = narrowAddresses(true);
+    Type* words = withinWord->getType();
+    Value* loaded = tagged(
+        builder_.CreateMaskedGather(words, addresses, Align(4), active_, Constant::getNullValue(words)));
+    loaded = builder_.CreateLShr(loaded, builder_.CreateShl(withinWord, 3));
+    return builder_.CreateBitCast(
+        builder_.CreateTrunc(loaded, words->getWithNewBitWidth(8 * access_.elementSize)), vectorType_);
+  }
+
+  /// The addresses as a base and 32-bit indices where that is exact, which halves their registers. For
+  /// `words` they are rounded down, and what was taken off comes second.
+  std::pair<Value*, Value*> narrowAddresses(bool words) {
+    Type* indexType = FixedVectorType::get(builder_.getInt32Ty(), width_);
+    const auto roundedDown = [&](Value* address) {
+      Value* excess = builder_.CreateAnd(
+          builder_.CreatePtrToInt(address, address->getType()->getWithNewType(builder_.getInt64Ty())), 3);
+      return std::pair(builder_.CreatePtrAdd(address, builder_.CreateNeg(excess)),
+                       builder_.CreateTrunc(excess, excess->getType()->getWithNewBitWidth(32)));
+    };
+    if (const auto array = words ? std::nullopt : indexedArray()) {
+      return {builder_.CreateGEP(array->element, array->base, array->indices), nullptr};
+    }
     SmallVector<GEPOperator*> path;
     Value* base = nearbyBase(path);
-    if (!base) return values_.part(pointer_, piece_.row, piece_.reg);
+    if (!base) {
+      Value* addresses = values_.part(pointer_, piece_.row, piece_.reg);
+      return words ? roundedDown(addresses) : std::pair(addresses, nullptr);
+    }
     SmallMapVector<Value*, APInt, 4> terms;
     APInt constant(64, 0);
     for (GEPOperator* step : path)
       step->collectOffset(piece_.instruction.getDataLayout(), 64, terms, constant);
-    unsigned shift = std::min(3U, constant.countr_zero());
+    unsigned shift = words ? 0 : std::min(3U, constant.countr_zero());
     for (const auto& [value, scale] : terms) shift = std::min(shift, scale.countr_zero());
 
-    Type* indexType = FixedVectorType::get(builder_.getInt32Ty(), width_);
     const auto scaled = [&](const APInt& bytes) {
       return ConstantInt::get(indexType, bytes.ashr(shift).trunc(32));
     };
@@ -252,7 +276,12 @@ class AccessEmitter {
       Value* term = builder_.CreateSExtOrTrunc(values_.part(value, piece_.row, piece_.reg), indexType);
       indices = builder_.CreateAdd(indices, builder_.CreateMul(term, scaled(scale)));
     }
-    return builder_.CreateGEP(builder_.getIntNTy(8 << shift), values_.lead(base, piece_.row), indices);
+    base = values_.lead(base, piece_.row);
+    if (!words) return {builder_.CreateGEP(builder_.getIntNTy(8 << shift), base, indices), nullptr};
+    const auto [alignedBase, excess] = roundedDown(base);
+    indices = builder_.CreateAdd(indices, values_.splat(excess));
+    return {builder_.CreateGEP(builder_.getInt32Ty(), alignedBase, builder_.CreateAShr(indices, 2)),
+            builder_.CreateAnd(indices, 3)};
   }
 
   /// One access for each lane, of all its components at once.
@@ -290,7 +319,7 @@ class AccessEmitter {
   /// Loads one vector, or stores `data`.
   Value* transfer(Value* address, Value* lanes, Value* data) {
     const auto whole = [&]() -> Value* {
-      if (isStore_) return tagged(builder_.CreateAlignedStore(data, address, alignment_));
+      if (isStore_) return storeWhole(address, data);
       return tagged(builder_.CreateAlignedLoad(vectorType_, address, alignment_));
     };
     const auto masked = [&]() -> Value* {
@@ -303,6 +332,25 @@ class AccessEmitter {
     Value* bits = values_.bitsOf(lanes);
     return values_.choose(builder_.CreateICmpEQ(bits, Constant::getAllOnesValue(bits->getType())), whole,
                           masked);
+  }
+
+  Value* storeWhole(Value* address, Value* data) {
+    constexpr unsigned line = 64;
+    const auto cached = [&] { return tagged(builder_.CreateAlignedStore(data, address, alignment_)); };
+    const unsigned bytes = access_.elementSize * width_;
+    const unsigned rowBytes = bytes * access_.components * values_.tile.registers;
+    if (!isStreaming(piece_.instruction) || !piece_.mask.full || rowBytes < 2 * line ||
+        bytes < memory_.unit.registerBytes)
+      return cached();
+    const auto bypassing = [&] {
+      StoreInst* store = builder_.CreateAlignedStore(data, address, Align(memory_.unit.registerBytes));
+      store->setMetadata(LLVMContext::MD_nontemporal,
+                         MDNode::get(store->getContext(), ConstantAsMetadata::get(builder_.getInt32(1))));
+      return tagged(store);
+    };
+    Value* excess = builder_.CreateAnd(builder_.CreatePtrToInt(address, builder_.getInt64Ty()),
+                                       memory_.unit.registerBytes - 1);
+    return values_.choose(builder_.CreateIsNull(excess), bypassing, cached);
   }
 
   /// The components that a store writes, padded to `count`; nulls for a load.
