@@ -58,6 +58,12 @@ const Value* addressOf(const Instruction& access) {
                                                        : getLoadStorePointerOperand(&access);
 }
 
+bool isInLocalMemory(const Value* address) {
+  // The underlying object serves generic pointers, but for a local one it may be the arena.
+  return address->getType()->getPointerAddressSpace() == localSpace ||
+         getUnderlyingObject(address)->getType()->getPointerAddressSpace() == localSpace;
+}
+
 std::map<uint32_t, std::vector<Instruction*>> accessesByUnaliasedArgument(Function& body) {
   std::map<uint32_t, std::vector<Instruction*>> accesses;
   for (Instruction& instruction : instructions(body)) {

@@ -15,6 +15,8 @@ void nameObjects(llvm::Function& body, Assumptions& assumptions, bool tuned);
 /// Null for anything but a load, a store or an atomic.
 const llvm::Value* addressOf(const llvm::Instruction& access);
 
+bool isInLocalMemory(const llvm::Value* address);
+
 /// Every access to each buffer that no other pointer can reach. Needs nameObjects.
 std::map<uint32_t, std::vector<llvm::Instruction*>> accessesByUnaliasedArgument(llvm::Function& body);
 

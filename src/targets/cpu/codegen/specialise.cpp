@@ -161,6 +161,10 @@ Workload estimateWorkload(Function& body, const LaunchFacts& launch) {
   DenseMap<const Loop*, double> rounds{{nullptr, 1}};
   for (const Loop* loop : loops.getLoopsInPreorder()) {
     const SCEV* count = evolution.getSymbolicMaxBackedgeTakenCount(loop);
+    // Where the true bound is loaded, the analysis gives that of the counter's type.
+    constexpr uint64_t vacuousBound = 1 << 24;
+    if (isa<SCEVConstant>(count) && cast<SCEVConstant>(count)->getAPInt().uge(vacuousBound))
+      count = evolution.getCouldNotCompute();
     workload.bounded &= isa<SCEVConstant>(count);
     if (!isa<SCEVCouldNotCompute>(count)) count = SCEVParameterRewriter::rewrite(count, evolution, samples);
     const auto* known = dyn_cast<SCEVConstant>(count);

@@ -1,7 +1,5 @@
 #include "targets/cpu/codegen/tallies.hpp"
 
-#include <llvm/ADT/MapVector.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -14,10 +12,6 @@ namespace poclstatic::cpu {
 using namespace llvm;
 
 namespace {
-
-bool isInLocalMemory(const Value* address) {
-  return getUnderlyingObject(address)->getType()->getPointerAddressSpace() == localSpace;
-}
 
 bool counts(const Instruction& instruction) {
   const auto* atomic = dyn_cast<AtomicRMWInst>(&instruction);

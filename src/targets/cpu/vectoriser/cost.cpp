@@ -28,6 +28,7 @@ constexpr double mispredictedBranch = 8;
 constexpr double loadLatency = 6;
 /// The longest of a vector's loops, over their mean.
 constexpr double unevenLoop = 2;
+constexpr double mapSpeedUp = 4;
 constexpr double roundsOfLoop = 16;
 
 unsigned componentsOf(const Type* type) {
@@ -133,6 +134,18 @@ DenseSet<const Value*> dependingOnLoads(const BlockOrder& order, const TileShape
   return {values.begin(), values.end()};
 }
 
+/// The work-item rewrites memory of its own and carries only counters, so the loop itself is the vector.
+bool mapsOwnRow(const Loop& loop, const TileShapes& shapes) {
+  const BasicBlock& body = *loop.getHeader();
+  const auto isCounter = [&](const PHINode& phi) { return shapes.alongLanes(&phi).isAffine(); };
+  const auto writesApart = [&](const Instruction& store) {
+    return isa<StoreInst>(store) &&
+           Access(store, shapes.alongLanes(store.getOperand(1))).pattern == Access::Pattern::Strided;
+  };
+  return loop.getNumBlocks() == 1 && all_of(body.phis(), isCounter) && any_of(body, writesApart) &&
+         none_of(body, [](const Instruction& step) { return isRealCall(step) || step.isAtomic(); });
+}
+
 /// Each round's address comes from what the round before loaded.
 bool chasesLoads(const Loop& loop, const DenseSet<const Value*>& loaded) {
   constexpr size_t maxSteps = 64;
@@ -208,10 +221,12 @@ Cost estimateCost(const BlockOrder& order, const Tile& tile, const VectorUnit& u
       cost.scalar += frequency.scalar * mispredictedBranch / 4;
       frequency.scalar /= 2;
     }
+    const bool isMap = loop && mapsOwnRow(*loop, shapes);
+    cost.mapsRows |= isMap;
     for (const Instruction& instruction : *node.block) {
       if (!loop && !shapes.varies(&instruction)) continue;
       cost.wide += frequency.wide * wideCost(instruction, shapes, tile.width, unit) / tile.width;
-      cost.scalar += frequency.scalar * scalarCost(instruction, unit);
+      cost.scalar += frequency.scalar * scalarCost(instruction, unit) / (isMap ? mapSpeedUp : 1);
     }
   }
   return cost;
@@ -231,6 +246,7 @@ Pressure measurePressure(const BlockOrder& order, const Tile& tile, const Vector
   DenseMap<const Loop*, double> work;
   for (BasicBlock* block : order.blocks()) {
     const Loop* loop = order.loops().getLoopFor(block);
+    if (order.nodes()[order.positionOf(block)].isRare) continue;
     for (const Instruction& instruction : *block) {
       if (!isVectorWork(instruction, shapes, tile) || isFree(instruction) ||
           isa<ExtractElementInst, InsertElementInst>(instruction))
@@ -243,13 +259,16 @@ Pressure measurePressure(const BlockOrder& order, const Tile& tile, const Vector
     }
   }
 
-  const auto blocks = to_vector(
-      make_filter_range(order.blocks(), [&](BasicBlock* b) { return !busiest || busiest->contains(b); }));
+  const auto blocks = to_vector(make_filter_range(order.blocks(), [&](BasicBlock* b) {
+    return !order.nodes()[order.positionOf(b)].isRare && (!busiest || busiest->contains(b));
+  }));
   pressure.hasLoop = busiest != nullptr;
   pressure.liveRegisters = std::max(1U, peakRegisters(blocks, registersFor));
   for (BasicBlock* block : blocks) {
-    pressure.lanesDiverge |= shapes.variesByLane(block->getTerminator());
-    pressure.rowsDiverge |= shapes.variesByRow(block->getTerminator());
+    const bool guardsRarity = any_of(
+        successors(block), [&](BasicBlock* next) { return order.nodes()[order.positionOf(next)].isRare; });
+    pressure.lanesDiverge |= !guardsRarity && shapes.variesByLane(block->getTerminator());
+    pressure.rowsDiverge |= !guardsRarity && shapes.variesByRow(block->getTerminator());
     for (const Instruction& instruction : *block) {
       if (!isa<LoadInst, StoreInst>(instruction) || !shapes.variesByLane(&instruction)) continue;
       const Access access(instruction, shapes.alongLanes(getLoadStorePointerOperand(&instruction)));

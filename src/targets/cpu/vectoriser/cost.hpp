@@ -8,6 +8,7 @@ namespace poclstatic::cpu {
 struct Cost {
   double wide = 0;
   double scalar = 0;
+  bool mapsRows = false;  // the scalar cost counts on a loop being vectorised
 };
 
 Cost estimateCost(const BlockOrder& order, const Tile& tile, const VectorUnit& unit);

@@ -197,7 +197,8 @@ bool requestRowUnrolling(Function& region, const Tile& tile, const MemoryTraits&
                                              m_AddLike(m_Specific(counter), m_APInt(increment)));
         step += counts ? scale * increment->getSExtValue() : UINT32_MAX;
       }
-      if (step == sizeOf(access)) walkedSize = std::max(walkedSize, sizeOf(access));
+      if (step == sizeOf(access) || -step == sizeOf(access))
+        walkedSize = std::max(walkedSize, sizeOf(access));
     }
     if (walkedSize == 0) continue;
     addStringMetadataToLoop(loop, "llvm.loop.unroll.count", std::min(8U, 32 / walkedSize));

@@ -136,7 +136,7 @@ class RegionPlanner {
     return verdict;
   }
 
-  Tile chooseVector() const {
+  Tile chooseVector() {
     const Tile scalar{0, 1, 1, 0, 1};
     if (request_.keepsVectors) return scalar;
     if (request_.hasSubGroups || !request_.tuned) return vectorAlong(0, request_);
@@ -144,6 +144,7 @@ class RegionPlanner {
     if (tile.width == 1) return scalar;
     if (request_.forced.width || cost.wide < cost.scalar) return tile;
     cost = rehearse(tile, true, [&](const BlockOrder& order) { return costAlong(order, tile, request_); });
+    mapsRows_ = cost.mapsRows;
     return cost.wide < cost.scalar ? tile : scalar;
   }
 
@@ -159,7 +160,7 @@ class RegionPlanner {
 
     const unsigned registers = request_.memory.unit.registerCount;
     unsigned copies = pressure.hasLoop ? (pressure.lanesDiverge ? 4 : 8) : 4;
-    copies = std::min({copies, registers * 9 / 8 / pressure.liveRegisters,
+    copies = std::min({copies, registers * 5 / 4 / pressure.liveRegisters,
                        operationBudget / std::max(1U, pressure.vectorOperations)});
     if (pressure.walksApart) copies = 1;
     // Wider values fill several registers already, and more lanes would wait longer for the slowest.
@@ -178,7 +179,8 @@ class RegionPlanner {
       return count;
     };
     if (narrow.width == 1) {
-      const bool interleaves = pressure.hasLoop && !pressure.rowsDiverge && !request_.forced.width;
+      const bool interleaves =
+          pressure.hasLoop && !pressure.rowsDiverge && !request_.forced.width && !mapsRows_;
       tile.rows = interleaves ? fitting(std::min(copies, maxScalarRows), 0, 1) : 1;
     } else if (pressure.hasLoop && pressure.rowsShareLoads && !pressure.rowsDiverge && copies > 1) {
       // Shared loads need no register for each copy, so there is room for twice as many.
@@ -211,6 +213,7 @@ class RegionPlanner {
 
   Function& region_;
   const PlanRequest& request_;
+  bool mapsRows_ = false;
 };
 
 }  // namespace

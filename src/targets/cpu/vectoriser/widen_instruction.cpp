@@ -151,21 +151,33 @@ Value* emitPerLane(const Piece& piece) {
   Builder& builder = values.builder;
   Type* type = instruction.getType();
   Value* initial = instruction.use_empty() ? nullptr : Constant::getNullValue(values.partType(type));
+  // A lane is cheaper to load from memory than to extract from a register.
+  SmallDenseMap<Value*, AllocaInst*, 4> parked;
+  for (Value* operand : instruction.operand_values()) {
+    const bool isWord = operand->getType()->isPointerTy() ||
+                        is_contained({8U, 16U, 32U, 64U}, operand->getType()->getScalarSizeInBits());
+    if (!values.shapes.variesByLane(operand) || isComposite(operand) || !isWord) continue;
+    Value* part = values.part(operand, piece.row, piece.reg);
+    builder.CreateStore(part, parked[operand] = values.newVariable(part->getType()));
+  }
   const auto runLane = [&](Value* lane, Value* results) {
-    Value* result = builder.Insert(copyWith(instruction, [&](Value* operand) {
+    Value* result = builder.Insert(copyWith(instruction, [&](Value* operand) -> Value* {
+      Type* own = operand->getType();
       if (!values.shapes.variesByLane(operand)) return values.lead(operand, piece.row);
-      return values.extractLane(values.part(operand, piece.row, piece.reg), operand->getType(), lane);
+      if (AllocaInst* lanes = parked.lookup(operand))
+        return builder.CreateLoad(own, builder.CreateGEP(own, lanes, lane));
+      return values.extractLane(values.part(operand, piece.row, piece.reg), own, lane);
     }));
     return results ? values.insertLane(results, result, lane) : nullptr;
   };
-
-  if (piece.mask.full && !isa<CallInst>(instruction)) {
+  const auto unrolled = [&] {
     Value* results = initial;
     for (unsigned lane = 0; lane < values.tile.width; ++lane)
       results = runLane(builder.getInt32(lane), results);
     return results;
-  }
-  Value* lanes = builder.CreateZExt(values.bitsOf(piece.active()), builder.getInt64Ty());
+  };
+  Value* bits = values.bitsOf(piece.active());
+  Value* lanes = builder.CreateZExt(bits, builder.getInt64Ty());
   const auto loop = [&]() -> Value* {
     AllocaInst* left = values.newVariable(lanes->getType());
     AllocaInst* results = initial ? values.newVariable(initial->getType()) : nullptr;
@@ -185,7 +197,15 @@ Value* emitPerLane(const Piece& piece) {
     builder.SetInsertPoint(after);
     return updated;
   };
-  return values.choose(builder.CreateIsNotNull(lanes), loop, [] { return nullptr; });
+  const auto some = [&] {
+    return values.choose(builder.CreateIsNotNull(lanes), loop, [] { return nullptr; });
+  };
+  // Only an update of memory that needs no lock is quick enough for the loop to matter.
+  const bool isQuick = isa<AtomicRMWInst>(instruction) && !initial &&
+                       instruction.getOperand(0)->getType()->getPointerAddressSpace() == localSpace;
+  if (!isQuick || piece.mask.leads != piece.mask.full) return some();
+  return values.choose(builder.CreateICmpEQ(bits, Constant::getAllOnesValue(bits->getType())), unrolled,
+                       some);
 }
 
 void widenInstruction(Instruction& instruction, const Mask& mask, TileValues& values,
