@@ -17,40 +17,34 @@ class ImageBox {
     require(queue.context().devices().size() == 1 || fitsDevice(shape, queue.device()), CL_INVALID_IMAGE_SIZE,
             "the image is too large for the queue's device");
     require(origin != nullptr && region != nullptr, CL_INVALID_VALUE, "an origin or the region is null");
-    origin_ = ordered({origin[0], origin[1], origin[2]});
-    size_ = ordered({region[0], region[1], region[2]});
+    region_ = {ordered(origin), ordered(region)};
     for (size_t axis = 0; axis < 3; ++axis) {
-      require(size_[axis] != 0, CL_INVALID_VALUE, "the region is empty");
-      require(checkedAdd(origin_[axis], size_[axis]) <= shape.size[axis], CL_INVALID_VALUE,
+      require(region_.size[axis] != 0, CL_INVALID_VALUE, "the region is empty");
+      require(checkedAdd(region_.origin[axis], region_.size[axis]) <= shape.size[axis], CL_INVALID_VALUE,
               "the region is not inside the image");
     }
   }
 
   Image& image() const { return image_; }
-  Size3 extent() const { return {size_[0] * image_.format().pixelSize(), size_[1], size_[2]}; }
-  Place place() const {
-    return Place::in(image_, image_.offsetOf(origin_), image_.shape().rowPitch, image_.shape().slicePitch);
+  const Region& region() const { return region_; }
+  Size3 extent() const {
+    return {region_.size[0] * image_.format().pixelSize(), region_.size[1], region_.size[2]};
   }
-
-  bool overlaps(const ImageBox& other) const {
-    for (size_t axis = 0; axis < 3; ++axis) {
-      if (origin_[axis] >= other.origin_[axis] + other.size_[axis]) return false;
-      if (other.origin_[axis] >= origin_[axis] + size_[axis]) return false;
-    }
-    return &image_ == &other.image_;
+  Place place() const {
+    return Place::in(image_, image_.offsetOf(region_.origin), image_.shape().rowPitch,
+                     image_.shape().slicePitch);
   }
 
   /// The API counts the layers of a 1-D array as rows.
   bool layersAreRows() const { return image_.type() == CL_MEM_OBJECT_IMAGE1D_ARRAY; }
 
  private:
-  Size3 ordered(const Size3& given) const {
-    return layersAreRows() ? Size3{given[0], given[2], given[1]} : given;
+  Size3 ordered(const size_t* given) const {
+    return layersAreRows() ? Size3{given[0], given[2], given[1]} : Size3{given[0], given[1], given[2]};
   }
 
   Image& image_;
-  Size3 origin_{};
-  Size3 size_{};
+  Region region_;
 };
 
 Place hostPlace(const ImageBox& box, const void* pointer, size_t rowPitch, size_t slicePitch) {
@@ -89,7 +83,8 @@ auto copyImage(cl_mem from, cl_mem to, const size_t* fromOrigin, const size_t* t
     require(
         format.order() == target.image().format().order() && format.type() == target.image().format().type(),
         CL_IMAGE_FORMAT_MISMATCH, "the images have different formats");
-    require(!source.overlaps(target), CL_MEM_COPY_OVERLAP, "the regions overlap");
+    require(&source.image() != &target.image() || !source.region().overlaps(target.region()),
+            CL_MEM_COPY_OVERLAP, "the regions overlap");
     // The two may disagree on whether `region[1]` counts rows or layers, so step through layers as rows.
     const auto byRows = [](const ImageBox& box) {
       Place place = box.place();
@@ -182,7 +177,7 @@ void* clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocking, 
     require(slicePitch != nullptr || !shape.hasSlices(), CL_INVALID_VALUE, "image_slice_pitch is null");
     *rowPitch = shape.rowPitch;
     if (slicePitch != nullptr) *slicePitch = shape.hasSlices() ? shape.slicePitch : 0;
-    return Mapping{box.image(), box.place().address};
+    return Mapping{box.image(), box.place().address, box.region()};
   };
   return enqueueMap(queue, CL_COMMAND_MAP_IMAGE, {waitCount, waits, event}, blocking, flags, error, locate);
 }

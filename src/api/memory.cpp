@@ -133,7 +133,8 @@ void* enqueueMap(cl_command_queue handle, cl_command_type type, const EventArgum
     const Mapping mapping = locate(queue);
     requireMappable(mapping.memory, flags);
     const Ref<Memory> memory = mapping.memory;
-    memory->addMapping(mapping.pointer);
+    const bool writes = (flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) != 0;
+    memory->addMapping(mapping.pointer, writes ? mapping.region : Region{});
     try {
       submit(queue, type, Marker{}, waits, events.event, blocking != CL_FALSE);
     } catch (const std::exception&) {

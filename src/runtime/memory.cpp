@@ -29,14 +29,17 @@ uint64_t Memory::argumentValue(const ArgumentInfo& argument) const {
   return addressOf(data_);
 }
 
-void Memory::addMapping(void* pointer) {
+void Memory::addMapping(void* pointer, const Region& written) {
   const std::scoped_lock lock(lock_);
-  mappings_.push_back(pointer);
+  const auto collides = [&](const Mapped& other) { return written.overlaps(other.written); };
+  require(written.size[0] == 0 || std::ranges::none_of(mappings_, collides), CL_INVALID_OPERATION,
+          "part of the region is already mapped for writing");
+  mappings_.push_back({pointer, written});
 }
 
 bool Memory::removeMapping(void* pointer) {
   const std::scoped_lock lock(lock_);
-  const auto mapping = std::find(mappings_.rbegin(), mappings_.rend(), pointer);
+  const auto mapping = std::ranges::find(mappings_.rbegin(), mappings_.rend(), pointer, &Mapped::pointer);
   if (mapping == mappings_.rend()) return false;
   *mapping = mappings_.back();
   mappings_.pop_back();

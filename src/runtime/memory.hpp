@@ -16,6 +16,20 @@ struct MemoryOptions {
   std::vector<cl_mem_properties> properties{};  // with the closing zero, or empty
 };
 
+/// Part of a memory object, in its own units. The default is empty.
+struct Region {
+  Size3 origin{};
+  Size3 size{};
+
+  bool overlaps(const Region& other) const {
+    for (size_t axis = 0; axis < 3; ++axis) {
+      if (origin[axis] >= other.origin[axis] + other.size[axis]) return false;
+      if (other.origin[axis] >= origin[axis] + size[axis]) return false;
+    }
+    return true;
+  }
+};
+
 /// A buffer or sub-buffer, and the base of images and pipes.
 class Memory : public ContextObject {
  public:
@@ -41,7 +55,8 @@ class Memory : public ContextObject {
   DestructorCallbacks& destructorCallbacks() { return destructorCallbacks_; }
   uint64_t argumentValue(const ArgumentInfo& argument) const override;
 
-  void addMapping(void* pointer);
+  /// Throws if another mapping writes part of what this one does.
+  void addMapping(void* pointer, const Region& written);
   /// False if the pointer is not mapped.
   bool removeMapping(void* pointer);
   cl_uint mapCount() const;
@@ -51,6 +66,11 @@ class Memory : public ContextObject {
   void setContentSize(Ref<Memory> buffer);
 
  private:
+  struct Mapped {
+    void* pointer;
+    Region written;
+  };
+
   Ref<Memory> parent_;
   DestructorCallbacks destructorCallbacks_;  // Runs before the parent's.
   cl_mem_object_type type_;
@@ -59,7 +79,7 @@ class Memory : public ContextObject {
   std::byte* data_;
   size_t size_;
   mutable Lock lock_;
-  std::vector<void*> mappings_;
+  std::vector<Mapped> mappings_;
   Ref<Memory> contentSize_;
 };
 

@@ -102,6 +102,22 @@ TEST_CASE_METHOD(Commands, "a mapping points into the host's own memory") {
   CHECK((map(nullptr, &slicePitch) == nullptr && code == CL_INVALID_VALUE));
 }
 
+TEST_CASE_METHOD(Commands, "mappings for writing may touch, but not overlap") {
+  std::vector<void*> pointers;
+  const auto map = [&](cl_map_flags flags, const Size3& origin) {
+    size_t rowPitch = 0;
+    cl_int code = CL_SUCCESS;
+    pointers.push_back(clEnqueueMapImage(queue, flat, CL_TRUE, flags, origin.data(), Size3{2, 2, 1}.data(),
+                                         &rowPitch, nullptr, 0, nullptr, nullptr, &code));
+    return code;
+  };
+  CHECK(map(CL_MAP_WRITE, corner) == CL_SUCCESS);
+  CHECK(map(CL_MAP_WRITE, {2, 0, 0}) == CL_SUCCESS);
+  CHECK(map(CL_MAP_WRITE_INVALIDATE_REGION, {0, 1, 0}) == CL_INVALID_OPERATION);
+  check(clEnqueueUnmapMemObject(queue, flat, pointers[0], 0, nullptr, nullptr));
+  CHECK(map(CL_MAP_WRITE, {0, 1, 0}) == CL_SUCCESS);
+}
+
 TEST_CASE_METHOD(Commands, "bad commands are refused") {
   Words host(64);
   const Size3 one{1, 1, 1};

@@ -24,6 +24,15 @@ kernel void count(read_only pipe int p, global uint* out) {
   out[1] = get_pipe_max_packets(p);
 }
 
+kernel void sort(write_only pipe int even, write_only pipe int odd) {
+  const int value = ID;
+  if (value % 2 == 0) {
+    write_pipe(even, &value);
+  } else {
+    write_pipe(odd, &value);
+  }
+}
+
 // Every third work-item stays away, and the others write runs of one or two packets.
 kernel void putRuns(write_only pipe int p) {
   if (ID % 3 == 0) return;
@@ -115,6 +124,17 @@ TEST_CASE_METHOD(Pipes, "a pipe fills and empties exactly") {
   std::erase(taken, -1);
   CHECK(sorted(taken) == accepted);
   CHECK(outputOf("count", pipe, 2, {{1}}) == std::vector{0, 37});
+}
+
+TEST_CASE_METHOD(Pipes, "neighbours may write to different pipes") {
+  const Memory even = pipeOf(50);
+  const Memory odd = pipeOf(50);
+  run(kernel(kernels, "sort"), {{100}}, even, odd);
+  for (int parity = 0; parity < 2; ++parity) {
+    auto expected = upTo(100);
+    std::erase_if(expected, [&](int value) { return value % 2 != parity; });
+    CHECK(sorted(drain(parity == 0 ? even : odd)) == expected);
+  }
 }
 
 TEST_CASE_METHOD(Pipes, "a reservation's packets stay together") {

@@ -325,8 +325,9 @@ void markPixelsAndPackets(Function& body, const KernelInfo& kernel) {
     const auto* address = dyn_cast<IntToPtrInst>(getUnderlyingObject(pointer, 1));
     const auto* field = address ? dyn_cast<LoadInst>(address->getOperand(0)) : nullptr;
     const bool isImage = field && field->hasMetadata(LLVMContext::MD_invariant_load);
-    const bool isPipe = isPrimitive(object, Primitive::Argument) &&
-                        kernel.arguments[primitiveOf(object)->index].kind == ArgumentKind::Pipe;
+    const auto source = primitiveOf(object);
+    const bool isPipe = source && source->kind == Primitive::Argument &&
+                        kernel.arguments[source->index].kind == ArgumentKind::Pipe;
     if (isImage || isPipe) markOftenContiguous(access);
   }
 }
