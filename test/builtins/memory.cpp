@@ -132,6 +132,10 @@ const std::vector<AtomicCase>& atomicCases() {
       {"$_dec(p)", "atomic_fetch_sub_explicit(p, v / v, (memory_order)(get_work_dim() - 1))", 150, 50, 16},
       {"$_min(p, v)", "atomic_fetch_min(p, v)", 50, 1, 16},
       {"$_max(p, v)", "atomic_fetch_max(p, v)", 50, 100, 16},
+      {"if (v == 7) { T idle = $_max(p, v); $_add(p, idle + $_min(p, v + v)); }",
+       "if (v == 7) { T idle = atomic_fetch_max_explicit(p, v, memory_order_relaxed);"
+       "  atomic_fetch_add(p, idle + atomic_fetch_min_explicit(p, v + v, memory_order_relaxed)); }",
+       20, 54, 16},
       {"$_and(p, v | 96)", "atomic_fetch_and(p, v | 96)", 255, 96, noFloats},
       {"$_or(p, v)", "atomic_fetch_or(p, v)", 256, 383, noFloats},
       {"$_xor(p, v)", "atomic_fetch_xor(p, v)", 0, 100, noFloats},

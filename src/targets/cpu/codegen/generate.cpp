@@ -6,6 +6,7 @@
 
 #include "compiler/kernel_module.hpp"
 #include "runtime/error.hpp"
+#include "targets/cpu/codegen/atomic_extremes.hpp"
 #include "targets/cpu/codegen/half_intrinsics.hpp"
 #include "targets/cpu/codegen/kernel_body.hpp"
 #include "targets/cpu/codegen/machine.hpp"
@@ -166,6 +167,7 @@ class Generator {
     inspect("widened");
 
     unlockLocalAtomics(*entry);
+    skipIdleExtremes(*entry);
     optimiseDriver(*entry, variant_.tuned);
     if (variant_.tuned && hasScalarLoops_) vectoriseInnerLoops(*entry);
     for (Function& function : *module_) relaxAlignment(function);

@@ -1,4 +1,5 @@
 sources += files(
+  'atomic_extremes.cpp',
   'facts.cpp',
   'generate.cpp',
   'half_intrinsics.cpp',
