@@ -100,4 +100,26 @@ TEST_CASE_METHOD(MathFixture, "functions stay accurate on normal numbers when su
   }
 }
 
+TEST_CASE_METHOD(MathFixture,
+                 "a subnormal argument counts as itself or as zero when subnormals are flushed") {
+  const std::vector<Input> inputs{{0x1.8p-130, 0x1p-128}, {-0x1p-140, 0x1p-149}};
+  for (const char* expression :
+       {"as_int(fabs(frexp(x, &integer))) * (long)integer", "ilogb(x)", "logb(x)", "ldexp(x, 200)",
+        "as_int(fmax(x, y)) & INT_MAX", "as_int(nextafter(x, 1.0f))", "cbrt(x)", "log(fabs(x))"}) {
+    const std::vector<double> results = evaluate(expression, floatFormat, inputs, "-cl-denorms-are-zero");
+    const std::vector<double> kept = evaluate(expression, floatFormat, inputs);
+    const std::vector<double> flushed = evaluate(expression, floatFormat, {{0.0, 0.0}, {-0.0, 0.0}});
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      CAPTURE(expression, i, results[i]);
+      CHECK((results[i] == kept[i] || results[i] == flushed[i]));
+    }
+  }
+}
+
+TEST_CASE_METHOD(MathFixture, "remquo rounds its quotient when the remainder is flushed") {
+  const std::vector<Input> inputs{{0x1.3p-125, 0x1.8p-126}};
+  CHECK(evaluate("remquo(x, y, &integer), integer", floatFormat, inputs, "-cl-denorms-are-zero") ==
+        std::vector{2.0});
+}
+
 }  // namespace test::math

@@ -18,8 +18,8 @@ OVERLOAD Value round(Value x) {
 }
 
 // LLVM's maxnum and minnum may order zeros and treat signalling NaNs differently from one width to another.
-OVERLOAD Value fmax(Value x, Value y) { return x != x ? y : atLeast(x, y); }
-OVERLOAD Value fmin(Value x, Value y) { return x != x ? y : atMost(x, y); }
+OVERLOAD Value fmax(Value x, Value y) { return atLeast(x != x ? y : x, y); }
+OVERLOAD Value fmin(Value x, Value y) { return atMost(x != x ? y : x, y); }
 OVERLOAD Value fdim(Value x, Value y) { return x <= y ? 0 : (Real)x - y; }
 OVERLOAD Value maxmag(Value x, Value y) {
   return choose(fabs(x) > fabs(y), x, choose(fabs(y) > fabs(x), y, fmax(x, y)));
@@ -33,10 +33,17 @@ INLINE Value valueOf(ValueBits bits) { return __builtin_astype(bits, Value); }
 
 OVERLOAD Value nan(ValueBits code) { return valueOf(code | bitsOfValue(__builtin_nanf(""))); }
 
+/// The signed count of values between zero and x. Unlike x, it compares rightly when subnormals are flushed.
+INLINE SignedBits rankOf(Value x) {
+  const SignedBits count = bitsOfValue(fabs(x));
+  return bitsOfValue(x) == count ? count : -count;
+}
+
 OVERLOAD Value nextafter(Value x, Value y) {
-  const Value neighbour = valueOf(bitsOfValue(x) + ((x < y) == (x > 0) ? 1 : -1));
-  const Value next = x == 0 ? copysign(valueOf(1), y) : neighbour;
-  return __builtin_isunordered(x, y) ? x + y : x == y ? y : next;
+  const SignedBits rank = (Bits)rankOf(x) + (rankOf(x) < rankOf(y) ? 1 : -1);
+  const Value next = copysign(valueOf(rank < 0 ? -rank : rank), rankOf(x) == 0 ? y : x);
+  const Value ordered = rankOf(x) == rankOf(y) ? y : next;
+  return __builtin_isunordered(x, y) ? x + y : ordered;
 }
 
 OVERLOAD Value fract(Value x, __private Value* whole) {
@@ -61,14 +68,14 @@ INLINE Parts normalParts(Real x) {
 }
 
 INLINE bool isNormal(Real x) { return isWithin(magnitude(x), MIN_NORMAL, INF); }
-INLINE bool isOrdinary(Real x) { return (x != 0) & (magnitude(x) < INF); }
 
 /// What frexp returns, for any x.
 INLINE Parts partsOf(Real x) {
   const bool isSubnormal = magnitude(x) < MIN_NORMAL;
-  const Parts parts = normalParts(isSubnormal ? x * powerOfTwo(FRACTION_BITS) : x);
+  const Real raised = isSubnormal ? x * powerOfTwo(FRACTION_BITS) : x;
+  const Parts parts = normalParts(raised);
   const int exponent = parts.exponent - isSubnormal * FRACTION_BITS;
-  return (Parts){choose(isOrdinary(x), parts.significand, x), isOrdinary(x) * exponent};
+  return (Parts){choose(isNormal(raised), parts.significand, raised), isNormal(raised) * exponent};
 }
 
 OVERLOAD Value frexp(Value x, __private int* exponent) {
@@ -80,15 +87,21 @@ OVERLOAD Value frexp(Value x, __private int* exponent) {
 
 OVERLOAD int ilogb(Value x) {
   int exponent = normalParts(x).exponent - 1;
-  if (RARELY(!isNormal(x)))
-    exponent = isOrdinary(x) ? partsOf(x).exponent - 1 : x == 0 ? FP_ILOGB0 : FP_ILOGBNAN;
+  if (RARELY(!isNormal(x))) {
+    const Parts parts = partsOf(x);
+    const int special = parts.significand == 0 ? FP_ILOGB0 : FP_ILOGBNAN;
+    exponent = isNormal(parts.significand) ? parts.exponent - 1 : special;
+  }
   return exponent;
 }
 
 OVERLOAD Value logb(Value x) {
   Real exponent = normalParts(x).exponent - 1;
-  if (RARELY(!isNormal(x)))
-    exponent = choose(isOrdinary(x), partsOf(x).exponent - 1, choose(x == 0, -INF, magnitude(x)));
+  if (RARELY(!isNormal(x))) {
+    const Parts parts = partsOf(x);
+    const Real special = choose(parts.significand == 0, -INF, magnitude(x));
+    exponent = choose(isNormal(parts.significand), parts.exponent - 1, special);
+  }
   return exponent;
 }
 

@@ -13,11 +13,15 @@ typedef struct {
   Real rest;
 } Division;
 
-INLINE Division shortDivision(Real a, Real b) {
-  Real quotient = truncated(a / b);
-  // The sign bit, since a negative remainder may have been flushed to zero.
-  quotient = signOf(mulAdd(-quotient, b, a)) ? quotient - 1 : quotient;
-  return (Division){quotient, mulAdd(-quotient, b, a)};
+/// For a short quotient. Rounds it down, or to nearest.
+INLINE Division shortDivision(Real a, Real b, bool toNearest) {
+  const Real quotient = truncated(a / b);
+  const Real rest = b == INF ? a : mulAdd(-quotient, b, a);
+  if (!toNearest)
+    return (Division){choose(rest < 0, quotient - 1, quotient), choose(rest < 0, rest + b, rest)};
+  // A quotient that is one too large is the nearest already.
+  const bool roundsUp = (2 * rest > b) | ((2 * rest == b) & (paritySign(quotient + SHIFTER) != 0));
+  return (Division){choose(roundsUp, quotient + 1, quotient), choose(roundsUp, rest - b, rest)};
 }
 
 /// Takes from a such multiples of b as leave a short quotient with the same reported bits.
@@ -25,32 +29,33 @@ static __attribute__((noinline, const)) Real shortenDividend(Real a, Real b) {
   if (!(b > 0 && a < INF)) return NAN;
   const Real step = partsOf(b).significand * powerOfTwo(2 - QUOTIENT_BITS);
   while (a >= b * powerOfTwo(QUOTIENT_BITS)) {
-    a = shortDivision(a, atLeast(step * realOf(bitsOf(a) & ~FRACTION_MASK), b * (1 << REPORTED_BITS))).rest;
+    a = shortDivision(a, atLeast(step * realOf(bitsOf(a) & ~FRACTION_MASK), b * (1 << REPORTED_BITS)), false)
+            .rest;
   }
   return a;
 }
 
-INLINE Division divideMagnitudes(Real x, Real y) {
+INLINE Division divideMagnitudes(Real x, Real y, bool toNearest) {
   Real a = magnitude(x);
-  const Real b = magnitude(y);
-  if (RARELY(!(a < b * powerOfTwo(QUOTIENT_BITS)))) a = shortenDividend(a, b);
-  const Division division = shortDivision(a, b);
-  return (Division){b == INF ? 0 : division.quotient, b == INF ? a : division.rest};
+  Real b = magnitude(y);
+  Real unit = 1;
+  // The remainders of a tiny divisor might be flushed to zero on the way, so it is scaled up.
+  const bool isTiny = sizeof(Value) == sizeof(Real) && b < MIN_NORMAL * powerOfTwo(FRACTION_BITS);
+  if (RARELY(isTiny | !(a < b * powerOfTwo(QUOTIENT_BITS)))) {
+    const Real scale = isTiny ? powerOfTwo(2 * FRACTION_BITS) : 1;
+    unit = 1 / scale;
+    b *= scale;
+    a = shortenDividend(shortenDividend(a, b) * scale, b);
+  }
+  const Division division = shortDivision(a, b, toNearest);
+  return (Division){division.quotient, division.rest * unit};
 }
 
-INLINE Division divideToNearest(Real x, Real y) {
-  const Division down = divideMagnitudes(x, y);
-  const Real twice = 2 * down.rest;
-  const Real b = magnitude(y);
-  const bool roundsUp = (twice > b) | ((twice == b) & (paritySign(down.quotient + SHIFTER) != 0));
-  return (Division){roundsUp ? down.quotient + 1 : down.quotient, roundsUp ? down.rest - b : down.rest};
-}
-
-OVERLOAD Value fmod(Value x, Value y) { return withSignOf(divideMagnitudes(x, y).rest, x); }
-OVERLOAD Value remainder(Value x, Value y) { return flipped(divideToNearest(x, y).rest, signOf(x)); }
+OVERLOAD Value fmod(Value x, Value y) { return withSignOf(divideMagnitudes(x, y, false).rest, x); }
+OVERLOAD Value remainder(Value x, Value y) { return flipped(divideMagnitudes(x, y, true).rest, signOf(x)); }
 
 OVERLOAD Value remquo(Value x, Value y, __private int* quotient) {
-  const Division division = divideToNearest(x, y);
+  const Division division = divideMagnitudes(x, y, true);
   const int bits =
       division.rest != division.rest ? 0 : bitsOf(division.quotient + SHIFTER) % (1 << REPORTED_BITS);
   *quotient = signOf(x) != signOf(y) ? -bits : bits;
