@@ -13,7 +13,8 @@ builtin_sources = files(
 builtin_bitcode = []
 bitcode_command = [
   clang, '--target=spir64-unknown-unknown', '-c', '-emit-llvm', '-O2', '-fno-vectorize',
-  '-fno-slp-vectorize', '-ffp-contract=off', '-fno-strict-aliasing', '-fno-ident', '-fdenormal-fp-math=dynamic', '-Wall', '-Werror',
+  '-fno-slp-vectorize', '-ffp-contract=off', '-fno-strict-aliasing', '-fno-ident', '-Wall', '-Werror',
+  '-fdenormal-fp-math=dynamic',
   '-I', meson.current_source_dir() / '..', '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@',
 ]
 builtin_command = bitcode_command + ['-cl-std=CL3.0', '-cl-fp32-correctly-rounded-divide-sqrt']

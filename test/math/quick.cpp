@@ -105,7 +105,8 @@ TEST_CASE_METHOD(MathFixture,
   const std::vector<Input> inputs{{0x1.8p-130, 0x1p-128}, {-0x1p-140, 0x1p-149}};
   for (const char* expression :
        {"as_int(fabs(frexp(x, &integer))) * (long)integer", "ilogb(x)", "logb(x)", "ldexp(x, 200)",
-        "as_int(fmax(x, y)) & INT_MAX", "as_int(nextafter(x, 1.0f))", "cbrt(x)", "log(fabs(x))"}) {
+        "as_int(fmax(x, y)) & INT_MAX", "as_int(minmag(x, y)) & INT_MAX", "as_int(nextafter(x, 1.0f))",
+        "cbrt(x)", "log(fabs(x))"}) {
     const std::vector<double> results = evaluate(expression, floatFormat, inputs, "-cl-denorms-are-zero");
     const std::vector<double> kept = evaluate(expression, floatFormat, inputs);
     const std::vector<double> flushed = evaluate(expression, floatFormat, {{0.0, 0.0}, {-0.0, 0.0}});

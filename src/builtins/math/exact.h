@@ -21,12 +21,6 @@ OVERLOAD Value round(Value x) {
 OVERLOAD Value fmax(Value x, Value y) { return atLeast(x != x ? y : x, y); }
 OVERLOAD Value fmin(Value x, Value y) { return atMost(x != x ? y : x, y); }
 OVERLOAD Value fdim(Value x, Value y) { return x <= y ? 0 : (Real)x - y; }
-OVERLOAD Value maxmag(Value x, Value y) {
-  return choose(fabs(x) > fabs(y), x, choose(fabs(y) > fabs(x), y, fmax(x, y)));
-}
-OVERLOAD Value minmag(Value x, Value y) {
-  return choose(fabs(x) < fabs(y), x, choose(fabs(y) < fabs(x), y, fmin(x, y)));
-}
 
 INLINE ValueBits bitsOfValue(Value x) { return __builtin_astype(x, ValueBits); }
 INLINE Value valueOf(ValueBits bits) { return __builtin_astype(bits, Value); }
@@ -37,6 +31,18 @@ OVERLOAD Value nan(ValueBits code) { return valueOf(code | bitsOfValue(__builtin
 INLINE SignedBits rankOf(Value x) {
   const SignedBits count = bitsOfValue(fabs(x));
   return bitsOfValue(x) == count ? count : -count;
+}
+
+/// Of two numbers with the same magnitude, the negative one counts as smaller.
+INLINE bool isSmallerMagnitude(Value x, Value y) {
+  return 2 * (Bits)rankOf(fabs(x)) + (rankOf(x) > 0) < 2 * (Bits)rankOf(fabs(y)) + (rankOf(y) > 0);
+}
+
+OVERLOAD Value maxmag(Value x, Value y) {
+  return choose(isSmallerMagnitude(x, y), y == y ? y : x, x == x ? x : y);
+}
+OVERLOAD Value minmag(Value x, Value y) {
+  return choose(isSmallerMagnitude(y, x), y == y ? y : x, x == x ? x : y);
 }
 
 OVERLOAD Value nextafter(Value x, Value y) {
