@@ -14,10 +14,12 @@
 #include "targets/cpu/codegen/specialise.hpp"
 #include "targets/cpu/codegen/tallies.hpp"
 #include "targets/cpu/vectoriser/driver.hpp"
+#include "targets/cpu/vectoriser/extra_barriers.hpp"
 #include "targets/cpu/vectoriser/llvm_passes.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
 #include "targets/cpu/vectoriser/private_memory.hpp"
 #include "targets/cpu/vectoriser/scalarise.hpp"
+#include "targets/cpu/vectoriser/short_arrays.hpp"
 
 namespace poclstatic::cpu {
 
@@ -228,6 +230,7 @@ class Generator {
   Function* vectorise(Function& body, PlanRequest& request) {
     planKernel(body, request);
     if (request.tuned && !request.keepsVectors) unrollShortArrays(body, request.geometry.axes());
+    addBarriersAtJoins(body, request.geometry.axes());
     GroupState state(request.geometry);
     request.tileBytesPerItem = placePrivateMemory(body, request.geometry, state, !request.keepsVectors);
     if (!request.keepsVectors) scalarise(body, request.geometry.axes());

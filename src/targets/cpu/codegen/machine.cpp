@@ -31,6 +31,8 @@ std::unique_ptr<TargetMachine> createTarget(const InstructionSet& instructions) 
   features.AddFeature("+fast-gather");
   TargetOptions options;
   options.AllowFPOpFusion = FPOpFusion::Standard;
+  // Otherwise a call on a rare path makes the usual path keep every vector in memory.
+  options.EnableIPRA = true;
   return std::unique_ptr<TargetMachine>(target->createTargetMachine(
       triple, sys::getHostCPUName(), features.getString(), options, Reloc::PIC_, CodeModel::Small));
 }

@@ -124,12 +124,7 @@ void relaxAlignment(Function& function) {
 void unlockLocalAtomics(Function& driver) {
   for (Instruction& instruction : make_early_inc_range(instructions(driver))) {
     const Value* address = addressOf(instruction);
-    if (!address || !instruction.isAtomic()) continue;
-    // The underlying object serves generic pointers, but for a local one it may be the arena.
-    const auto isLocal = [](const Value* value) {
-      return value->getType()->getPointerAddressSpace() == localSpace;
-    };
-    if (!isLocal(address) && !isLocal(getUnderlyingObject(address))) continue;
+    if (!address || !instruction.isAtomic() || !isInLocalMemory(address)) continue;
     if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
       lowerAtomicRMWInst(update);
     } else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {

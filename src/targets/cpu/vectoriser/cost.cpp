@@ -264,6 +264,8 @@ Pressure measurePressure(const BlockOrder& order, const Tile& tile, const Vector
   }));
   pressure.hasLoop = busiest != nullptr;
   pressure.liveRegisters = std::max(1U, peakRegisters(blocks, registersFor));
+  for (const PHINode& phi : blocks.front()->phis())
+    pressure.widestValue = std::max(pressure.widestValue, registersFor(phi));
   for (BasicBlock* block : blocks) {
     const bool guardsRarity = any_of(
         successors(block), [&](BasicBlock* next) { return order.nodes()[order.positionOf(next)].isRare; });

@@ -19,6 +19,7 @@ struct Pressure {
   bool hasLoop = false;
   // Of the deepest loop that does vector work, or else of the region:
   unsigned liveRegisters = 1;  // for one copy
+  unsigned widestValue = 1;    // in registers, among those that it carries
   bool rowsShareLoads = false;
   bool sharesGathers = false;
   bool lanesDiverge = false;

@@ -1,7 +1,9 @@
 sources += files(
   'access.cpp',
+  'array_uses.cpp',
   'cost.cpp',
   'driver.cpp',
+  'extra_barriers.cpp',
   'geometry.cpp',
   'llvm_passes.cpp',
   'merge_accesses.cpp',
@@ -12,6 +14,7 @@ sources += files(
   'scalarise.cpp',
   'schedule.cpp',
   'shapes.cpp',
+  'short_arrays.cpp',
   'speculate.cpp',
   'tile_values.cpp',
   'widen.cpp',

@@ -20,7 +20,7 @@ namespace {
 constexpr unsigned operationBudget = 800;
 constexpr uint64_t tileMemoryBudget = uint64_t{32} << 10;
 constexpr unsigned maxScalarRows = 8;
-constexpr unsigned divergentRegisters = 20;
+constexpr unsigned divergentRegisters = 4;
 
 /// In lockstep, a work-item that spins would keep the one that it waits for from running.
 bool mayWaitForOthers(const BlockOrder& order) {
@@ -165,7 +165,7 @@ class RegionPlanner {
     if (pressure.walksApart) copies = 1;
     // Wider values fill several registers already, and more lanes would wait longer for the slowest.
     if (pressure.lanesDiverge && pressure.hasLoop)
-      copies = std::min(copies, std::max(1U, divergentRegisters / pressure.liveRegisters));
+      copies = std::min(copies, std::max(1U, divergentRegisters / pressure.widestValue));
     if (request_.tileBytesPerItem != 0) {
       copies = std::min<uint64_t>(copies, tileMemoryBudget / (request_.tileBytesPerItem * tile.width));
     }

@@ -1,15 +1,11 @@
 #include "targets/cpu/vectoriser/private_memory.hpp"
 
-#include <llvm/Analysis/Utils/Local.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/Transforms/Utils/Local.h>
 
 #include "targets/cpu/codegen/variant.hpp"
-#include "targets/cpu/vectoriser/llvm_passes.hpp"
+#include "targets/cpu/vectoriser/array_uses.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
-#include "targets/cpu/vectoriser/shapes.hpp"
 
 namespace poclstatic::cpu {
 
@@ -17,70 +13,39 @@ using namespace llvm;
 
 namespace {
 
-/// Everything that is done with an array's address.
-struct Uses {
-  explicit Uses(AllocaInst& array) {
-    pointers.insert(&array);
-    for (size_t next = 0; next < pointers.size(); ++next) {
-      for (const Use& use : pointers[next]->uses()) add(use);
-    }
-    // A pointer that may be into something else cannot be reinterpreted.
-    const auto isForeign = [&](Value* operand) {
-      return operand->getType()->isPointerTy() && !isa<UndefValue>(operand) &&
-             !pointers.contains(dyn_cast<Instruction>(operand));
-    };
-    escapes |= any_of(pointers, [&](Instruction* pointer) { return any_of(pointer->operands(), isForeign); });
-    escapes |= any_of(comparisons,
-                      [&](Instruction* comparison) { return any_of(comparison->operands(), isForeign); });
-  }
-
-  void add(const Use& use) {
-    auto* user = cast<Instruction>(use.getUser());
-    if (isa<GetElementPtrInst, AddrSpaceCastInst, PHINode, SelectInst>(user)) {
-      pointers.insert(user);
-    } else if (user->isLifetimeStartOrEnd()) {
-      markers.push_back(cast<IntrinsicInst>(user));
-    } else if (isa<ICmpInst>(user)) {
-      comparisons.push_back(user);
-    } else if (isa<LoadInst, MemSetInst, MemCpyInst>(user) ||
-               (isa<StoreInst>(user) && use.getOperandNo() == 1)) {
-      accesses.insert(user);
-    } else {
-      escapes = true;
-    }
-  }
-
-  SetVector<Instruction*> pointers;
-  SetVector<Instruction*> accesses;
-  SmallVector<IntrinsicInst*> markers;
-  SmallVector<Instruction*> comparisons;
-  bool escapes = false;
-};
-
-bool crossesBarrier(AllocaInst& array, const Uses& uses) {
-  SmallVector<Instruction*> pending;
-  for (IntrinsicInst* marker : uses.markers) {
-    if (marker->getIntrinsicID() == Intrinsic::lifetime_start) pending.push_back(marker);
-  }
-  if (pending.empty()) pending.push_back(&array);
-  SmallPtrSet<BasicBlock*, 16> seen;
+/// Visits what can follow these instructions within the array's lifetime, and returns the barriers.
+SmallVector<Instruction*> barriersAfter(SmallVector<Instruction*> pending, const ArrayUses& uses,
+                                        function_ref<void(Instruction&)> visit) {
+  SmallVector<Instruction*> barriers;
+  SmallPtrSet<Instruction*, 32> seen;
   while (!pending.empty()) {
-    for (Instruction* at = pending.pop_back_val(); at; at = at->getNextNode()) {
-      if (isPrimitive(at, Primitive::Barrier)) return true;
-      if (is_contained(uses.markers, at) &&
-          cast<IntrinsicInst>(at)->getIntrinsicID() == Intrinsic::lifetime_end)
-        break;
+    for (Instruction* at = pending.pop_back_val(); at && seen.insert(at).second; at = at->getNextNode()) {
+      visit(*at);
+      if (isPrimitive(at, Primitive::Barrier)) barriers.push_back(at);
+      if (at->isLifetimeStartOrEnd() && is_contained(uses.markers, at)) break;
       if (!at->isTerminator()) continue;
-      for (BasicBlock* next : successors(at)) {
-        if (seen.insert(next).second) pending.push_back(&next->front());
-      }
+      for (BasicBlock* next : successors(at)) pending.push_back(&next->front());
     }
   }
-  return false;
+  return barriers;
+}
+
+bool crossesBarrier(AllocaInst& array, const ArrayUses& uses) {
+  SmallVector<Instruction*> firstUses(uses.accesses.getArrayRef());
+  if (uses.escapes) {
+    firstUses = {&array};
+    for (IntrinsicInst* marker : uses.markers) {
+      if (marker->getIntrinsicID() == Intrinsic::lifetime_start) firstUses.push_back(marker->getNextNode());
+    }
+  }
+  bool usedAgain = false;
+  barriersAfter(barriersAfter(firstUses, uses, [](Instruction&) {}), uses,
+                [&](Instruction& later) { usedAgain |= uses.escapes || uses.accesses.contains(&later); });
+  return usedAgain;
 }
 
 /// A by-value argument that is only read needs no copy for each work-item.
-bool useArgumentInPlace(AllocaInst& array, const Uses& uses) {
+bool useArgumentInPlace(AllocaInst& array, const ArrayUses& uses) {
   const auto writes = [&](Instruction* access) {
     const auto* copy = dyn_cast<MemCpyInst>(access);
     return copy ? uses.pointers.contains(dyn_cast<Instruction>(copy->getRawDest())) : !isa<LoadInst>(access);
@@ -99,7 +64,7 @@ bool useArgumentInPlace(AllocaInst& array, const Uses& uses) {
 }
 
 /// The size of the pieces that an array can be interleaved in, or zero. No access may straddle two.
-uint64_t grainOf(const Uses& uses, const DataLayout& layout) {
+uint64_t grainOf(const ArrayUses& uses, const DataLayout& layout) {
   if (uses.escapes) return 0;
   uint64_t widest = 0;
   uint64_t limit = sizeof(uint64_t);
@@ -208,94 +173,26 @@ void interleaveAccess(Instruction& access, uint64_t grain, const Placement& plac
   access.eraseFromParent();
 }
 
-void interleaveArray(AllocaInst& array, const Uses& uses, uint64_t grain, const Placement& placement) {
+void interleaveArray(AllocaInst& array, const ArrayUses& uses, uint64_t grain, const Placement& placement) {
   for (Instruction* access : uses.accesses) {
     if (auto* bulk = dyn_cast<MemIntrinsic>(access)) expand(*bulk, grain);
   }
-  const Uses simpleUses(array);
+  const ArrayUses simpleUses(array);
   for (Instruction* access : simpleUses.accesses) interleaveAccess(*access, grain, placement);
   // With the array at address zero, its pointers are offsets.
   for (Instruction* pointer : simpleUses.pointers) pointer->dropPoisonGeneratingFlags();
   array.replaceAllUsesWith(Constant::getNullValue(array.getType()));
 }
 
-constexpr uint64_t shortArray = 16;
-
-SmallVector<AllocaInst*> arraysOf(Function& kernel) {
-  SmallVector<AllocaInst*> arrays;
-  for (Instruction& instruction : instructions(kernel)) {
-    if (auto* array = dyn_cast<AllocaInst>(&instruction)) arrays.push_back(array);
-  }
-  return arrays;
-}
-
-void chooseElement(Instruction& access, AllocaInst& array, uint64_t count) {
-  IRBuilder<> builder(&access);
-  Type* type = getLoadStoreType(&access);
-  const DataLayout& layout = access.getDataLayout();
-  Value* address = getLoadStorePointerOperand(&access);
-  Value* offset = builder.getInt32(0);
-  for (; isa<GEPOperator, AddrSpaceCastInst>(address); address = cast<User>(address)->getOperand(0)) {
-    if (isa<GEPOperator>(address)) {
-      offset = builder.CreateAdd(
-          offset,
-          builder.CreateTrunc(emitGEPOffset(&builder, layout, cast<User>(address), true), offset->getType()));
-    }
-  }
-  if (address != &array) return;
-
-  Value* loaded = nullptr;
-  for (uint64_t index = 0; index < count; ++index) {
-    Value* element = builder.CreateConstInBoundsGEP1_64(type, &array, index);
-    Value* chosen = builder.CreateICmpEQ(offset, builder.getInt32(index * layout.getTypeAllocSize(type)));
-    Value* held = builder.CreateLoad(type, element);
-    if (isa<StoreInst>(access)) {
-      builder.CreateStore(builder.CreateSelect(chosen, access.getOperand(0), held), element);
-    } else {
-      loaded = loaded ? builder.CreateSelect(chosen, held, loaded) : held;
-    }
-  }
-  if (loaded) access.replaceAllUsesWith(loaded);
-  Value* pointer = getLoadStorePointerOperand(&access);
-  access.eraseFromParent();
-  RecursivelyDeleteTriviallyDeadInstructions(pointer);
-}
-
 }  // namespace
-
-void unrollShortArrays(Function& kernel, unsigned axes) {
-  const DataLayout& layout = kernel.getDataLayout();
-  const auto arrays = arraysOf(kernel);
-  if (arrays.empty()) return;
-  normaliseControlFlow(kernel);
-  const BlockOrder order(kernel);
-  const GroupShapes shapes(order, axes);
-  SmallVector<std::tuple<Instruction*, AllocaInst*, uint64_t>> choices;
-  for (AllocaInst* array : arrays) {
-    const Uses uses(*array);
-    const uint64_t bytes = array->getAllocationSize(layout).value_or(TypeSize::getZero());
-    for (Instruction* access : uses.accesses) {
-      if (uses.escapes || isa<MemIntrinsic>(access) || access->isVolatile() ||
-          !shapes.varies(getLoadStorePointerOperand(access)))
-        continue;
-      Type* type = getLoadStoreType(access);
-      const uint64_t size = layout.getTypeAllocSize(type);
-      const bool isElement = !type->isVectorTy() && !type->isAggregateType() &&
-                             getLoadStoreAlignment(access) >= size && array->getAlign() >= size;
-      if (isElement && bytes >= size && bytes / size <= shortArray)
-        choices.emplace_back(access, array, bytes / size);
-    }
-  }
-  for (const auto& [access, array, count] : choices) chooseElement(*access, *array, count);
-  if (!choices.empty()) tidyFunction(kernel);
-}
 
 uint64_t placePrivateMemory(Function& kernel, const Geometry& geometry, GroupState& state, bool interleave) {
   const DataLayout& layout = kernel.getDataLayout();
   uint64_t tileBytes = 0;
+  const bool hasBarriers = usesPrimitive(kernel, [](Primitive kind) { return kind == Primitive::Barrier; });
   for (AllocaInst* array : arraysOf(kernel)) {
-    const Uses uses(*array);
-    const bool crosses = crossesBarrier(*array, uses);
+    const ArrayUses uses(*array);
+    const bool crosses = hasBarriers && crossesBarrier(*array, uses);
     for (IntrinsicInst* marker : uses.markers) marker->eraseFromParent();
     if (!useArgumentInPlace(*array, uses)) {
       const uint64_t alignment = std::max<uint64_t>(array->getAlign().value(), sizeof(uint64_t));

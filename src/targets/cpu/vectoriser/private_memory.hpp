@@ -4,10 +4,6 @@
 
 namespace poclstatic::cpu {
 
-/// Turns each access to a short private array, where work-items may use different indices, into a choice
-/// among its elements. That beats a gather, and often lets the array live in registers.
-void unrollShortArrays(llvm::Function& kernel, unsigned axes);
-
 /// Moves a kernel's private arrays from the stack to the arena: into the group's state if they cross a
 /// barrier, and else into memory that each tile reuses, whose size per work-item is returned. With
 /// `interleave`, the same element of neighbouring work-items is adjacent wherever every access is known.

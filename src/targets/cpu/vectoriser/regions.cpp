@@ -70,12 +70,10 @@ class Cutter {
 
   void analyse() {
     const BlockOrder order(kernel_);
-    shapes_ = GroupShapes(order, geometry_.axes());
-    const bool mayPart = any_of(starts_, [&](BasicBlock* start) {
-      return any_of(shapes_, [&](const Shapes& shapes) {
-        return !shapes.schedule()[order.positionOf(start)].complete;
-      });
-    });
+    const GroupShapes shapes(order, geometry_.axes());
+    shapes_ = shapes;
+    const bool mayPart =
+        !all_of(starts_, [&](BasicBlock* start) { return shapes.allPass(order.positionOf(start)); });
     // Some work-items may have returned while others go on, so each notes which region it waits for.
     if (mayPart) awaited_ = state_.reserve(sizeof(uint32_t));
   }

@@ -60,6 +60,10 @@ struct GroupShapes : std::vector<Shapes> {
   bool varies(const llvm::Value* value) const {
     return llvm::any_of(*this, [&](const Shapes& along) { return along.varies(value); });
   }
+  /// Either all of the group's work-items reach this position in the order, or none does.
+  bool allPass(unsigned position) const {
+    return llvm::all_of(*this, [&](const Shapes& along) { return along.schedule()[position].complete; });
+  }
 };
 
 /// Promises that a load gives the same value along the axes whose bits are set.

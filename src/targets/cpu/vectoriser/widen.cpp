@@ -120,10 +120,7 @@ class TileEmitter {
         sides[0].parts.push_back(builder_.CreateAnd(lanes, taken));
         sides[1].parts.push_back(builder_.CreateAnd(lanes, builder_.CreateNot(taken)));
       }
-      for (const unsigned side : {0, 1}) {
-        sides[side].occupied = false;
-        follow(position, side, sides[side]);
-      }
+      for (const unsigned side : {0, 1}) follow(position, side, sides[side]);
       builder_.CreateBr(blocks_[step.edges[0].next]);
       return;
     }
@@ -136,12 +133,14 @@ class TileEmitter {
     }
   }
 
-  /// Sends the work-items of a mask along an edge.
-  void follow(unsigned position, unsigned side, const Mask& mask) {
+  /// Sends some of a block's work-items along an edge. The phis may be written for the others too, who
+  /// will write them again if they ever arrive.
+  void follow(unsigned position, unsigned side, const Mask& leaving) {
+    const Mask& mask = masks_[position];
     const BlockOrder::Node& node = order_.nodes()[position];
     if (succ_empty(node.block)) return;
     const bool merges = schedule_[position].edges[side].merges;
-    arrive(node.successors[side], mask, merges);
+    arrive(node.successors[side], leaving, merges);
     for (PHINode& phi : node.block->getTerminator()->getSuccessor(side)->phis()) {
       Value* incoming = phi.getIncomingValueForBlock(node.block);
       if (isa<UndefValue>(incoming)) continue;

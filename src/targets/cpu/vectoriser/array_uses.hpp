@@ -1,0 +1,20 @@
+#pragma once
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+namespace poclstatic::cpu {
+
+/// Everything that is done with a private array's address.
+struct ArrayUses {
+  explicit ArrayUses(llvm::AllocaInst& array);
+
+  llvm::SetVector<llvm::Instruction*> pointers;
+  llvm::SetVector<llvm::Instruction*> accesses;
+  llvm::SmallVector<llvm::IntrinsicInst*> markers;  // of its lifetime
+  bool escapes = false;                             // so there may be other accesses
+};
+
+llvm::SmallVector<llvm::AllocaInst*> arraysOf(llvm::Function& kernel);
+
+}  // namespace poclstatic::cpu
