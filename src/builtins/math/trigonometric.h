@@ -14,33 +14,45 @@ INLINE Real minusHalfTurns(Real x, Real count) {
   return mulAdd(count, -PI_SECOND_TAIL, mulAdd(count, -PI_TAIL, mulAdd(count, -M_PI, x)));
 }
 
+/// 64 binary digits of 2/pi, from a byte on. The digits begin at byte 8.
+INLINE ulong digitsFrom(uint byte) {
+  // One long number, least significant word first.
+  static constant ulong digits[] = {
+      0x56033046fc7b6bab, 0x6bfb5fb11f8d5d08, 0x3d0739f78a5292ea, 0x7527bac7ebe5f17b, 0x4f463f669e5fea2d,
+      0x6d367ecf27cb09b7, 0xef2f118b5a0a6d1f, 0x1ff897ffde05980f, 0x9c845f8bbdf9283b, 0x3991d639835339f4,
+      0xe99c7026b45f7e41, 0xe88235f52ebb4484, 0xfe1deb1cb129a73e, 0x06492eea09d1921c, 0xb7246e3a424dd2e0,
+      0xfe5163abdebbc561, 0xdb6295993c439041, 0xfc2757d1f534ddc0, 0xa2f9836e4e441529, 0x0000000000000000};
+  typedef ulong __attribute__((aligned(1))) Unaligned;
+  return *(constant Unaligned*)((constant uchar*)digits + sizeof digits - 8 - byte);
+}
+
+/// The upper word of a product. A float's significand is too short to lift the digits' low half into it.
+INLINE ulong upperProduct(ulong significand, ulong digits) {
+  return IS_DOUBLE ? mul_hi(significand, digits) : significand * (digits >> 32) >> 32;
+}
+
 /// Payne and Hanek's reduction by pi/2 of a large positive angle, in fixed point.
 INLINE Reduction reduceHugeAngle(Real a) {
-  // The binary digits of 2/pi, after 64 zeros.
-  static constant ulong digits[] = {
-      0x0000000000000000, 0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561,
-      0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484, 0xe99c7026b45f7e41,
-      0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7,
-      0x4f463f669e5fea2d, 0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};
-  const ulong significand = (bitsOf(a) & FRACTION_MASK) + FRACTION_MASK + 1;
   // Earlier digits contribute whole turns only.
   const uint first = (bitsOf(a) >> FRACTION_BITS) - BIAS - FRACTION_BITS + 62;
-  ulong window[3];
-#pragma unroll
-  for (uint i = 0; i < 3; ++i) {
-    window[i] = digits[first / 64 + i] << first % 64 | digits[first / 64 + i + 1] >> 1 >> (63 - first % 64);
+  const uint byte = first / 8;
+  const ulong significand = (ulong)((bitsOf(a) & FRACTION_MASK) + FRACTION_MASK + 1) << first % 8;
+  ulong turns = significand * digitsFrom(byte) + upperProduct(significand, digitsFrom(byte + 8));
+  long quarter = turns << 2;
+  int zeros = 0;
+  if (IS_DOUBLE) {
+    // A double can lie so close to a multiple of pi/2 that a second word is needed.
+    const ulong middle = significand * digitsFrom(byte + 8);
+    const ulong low = middle + upperProduct(significand, digitsFrom(byte + 16));
+    turns += low < middle;
+    quarter = turns << 2 | low >> 62;
+    zeros = __builtin_clzl((quarter ^ quarter >> 63) | 1) - 1;
+    quarter = (ulong)quarter << zeros | low << 2 >> 1 >> (63 - zeros);
   }
-  const ulong middle = significand * window[1];
-  const ulong low = middle + mul_hi(significand, window[2]);
-  const ulong turns = significand * window[0] + mul_hi(significand, window[1]) + (low < middle);
-
-  const ulong sign = (long)(turns << 2) >> 63;
-  const ulong upper = (turns << 2 | low >> 62) ^ sign;
-  const uint zeros = __builtin_clzl(upper | 1);
-  const ulong normalised = upper << zeros | (low << 2 ^ sign) >> 1 >> (63 - zeros);
-  const ulong quarterPi = 0xc90fdaa22168c235;
-  const Real rest = (Real)(long)(mul_hi(normalised, quarterPi) >> 1) * powerOfTwo(-62 - (int)zeros);
-  return (Reduction){SHIFTER + (int)((turns >> 62) - sign), a < INF ? flipped(rest, sign & SIGN_MASK) : NAN};
+  const Real halfTurns = quarter * powerOfTwo(-65 - zeros);
+  const Real rest = mulAdd(halfTurns, M_PI, halfTurns * PI_TAIL);
+  // The product turns an infinite angle into NaN.
+  return (Reduction){SHIFTER + (int)((turns + (1UL << 61)) >> 62), mulAdd(a, 0, rest)};
 }
 
 static __attribute__((noinline, const)) VECTOR(REAL, 2) hugeAngleInQuarters(Real a) {
