@@ -25,7 +25,9 @@ std::vector<Ref<Device>> chosenDevices(cl_uint count, const cl_device_id* handle
   return devices;
 }
 
-std::string textOf(const char* options) { return options != nullptr ? options : ""; }
+Program::Options textOf(const char* options) {
+  return options != nullptr ? Program::Options(options) : std::nullopt;
+}
 
 /// Builds are synchronous, so the callback comes at the end of the call, however the build went.
 struct Completion {
@@ -266,7 +268,7 @@ cl_program clLinkProgram(cl_context contextHandle, cl_uint deviceCount, const cl
     }
     const Completion completion(notify, userData);
     const auto program = make<Program>(context, Program::Origin::Link, devices);
-    const bool linked = program->link(parts, textOf(options));
+    const bool linked = program->link(parts, textOf(options).value_or(""));
     handle = publish(program);
     completion.report(*program, handle, linked, CL_LINK_PROGRAM_FAILURE, devices);
   });

@@ -32,9 +32,8 @@ std::vector<std::string> clangArguments(const Options& options, const LanguageSu
 
   std::vector<std::string> arguments = {
       "-triple", "spir64-unknown-unknown", "-x", standard.starts_with("CLC++") ? "clcpp" : "cl",
-      "-cl-std=" + standard, extensions, "-fdeclare-opencl-builtins", "-cl-kernel-arg-info",
-      "-nostdsysteminc", "-nobuiltininc", "-ferror-limit", "20", "-fno-spell-checking",
-      "-fshow-overloads=best",
+      "-cl-std=" + standard, extensions, "-fdeclare-opencl-builtins", "-nostdsysteminc", "-nobuiltininc",
+      "-ferror-limit", "20", "-fno-spell-checking", "-fshow-overloads=best",
       // Below -O1 Clang forbids inlining and drops the bodies of C99 inline functions.
       "-O2", "-discard-value-names", "-fc++-static-destructors=none", "-fno-threadsafe-statics",
       // Lifetime markers route every early exit through a switch, which the vectoriser would have to undo.

@@ -33,7 +33,7 @@ constexpr auto flags = std::to_array<Flag>({
     {"-cl-unsafe-math-optimizations", Use::Clang},
     {"-cl-finite-math-only", Use::Clang},
     {"-cl-fast-relaxed-math", Use::Clang},
-    {"-cl-kernel-arg-info"},
+    {"-cl-kernel-arg-info", Use::Clang},
     {"-w", Use::Clang},
     {"-Werror", Use::Clang},
     {"-g", Use::Own, &Options::debug},

@@ -52,11 +52,12 @@ void Program::setSpecConstant(uint32_t id, std::string_view value) {
   specConstants_[id] = value;
 }
 
-BuildInput Program::input(const std::string& options) const {
+BuildInput Program::input(const Options& options) const {
   const std::scoped_lock lock(mutex_);
   return {.form = origin_ == Origin::Spirv ? BuildInput::Form::Spirv : BuildInput::Form::Source,
           .bytes = text_,
-          .options = options,
+          // Applications that pass no options count on argument information, which other runtimes give.
+          .options = options.value_or("-cl-kernel-arg-info"),
           .headers = {},
           .specConstants = specConstants_};
 }
@@ -117,26 +118,26 @@ bool Program::produce(Devices devices, const std::string& options, bool sharesRe
   return succeeded;
 }
 
-bool Program::build(Devices devices, const std::string& options) {
+bool Program::build(Devices devices, const Options& options) {
   require(origin_ != Origin::Link, CL_INVALID_OPERATION, "a linked program cannot be built");
   if (origin_ != Origin::Binary) {
     const BuildInput source = input(options);
-    return produce(devices, options, true,
+    return produce(devices, options.value_or(""), true,
                    [&](const Device& device) { return compiler().build(source, device.language()); });
   }
-  return produce(devices, options, false, [&](const Device& device) {
+  return produce(devices, options.value_or(""), false, [&](const Device& device) {
     const std::shared_ptr<const Module> binary = buildFor(device).module;
     if (binary->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) return BuildResult{binary, {}};
     return compiler().link({&binary, 1}, {});
   });
 }
 
-bool Program::compile(Devices devices, const std::string& options, const std::vector<Header>& headers) {
+bool Program::compile(Devices devices, const Options& options, const std::vector<Header>& headers) {
   require(origin_ == Origin::Source || origin_ == Origin::Spirv, CL_INVALID_OPERATION,
           "the program has neither source nor IL");
   BuildInput source = input(options);
   source.headers = headers;
-  return produce(devices, options, true,
+  return produce(devices, options.value_or(""), true,
                  [&](const Device& device) { return compiler().compile(source, device.language()); });
 }
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -48,9 +49,11 @@ class Program final : public ContextObject {
   Build buildFor(const Device& device) const;
 
   void setSpecConstant(uint32_t id, std::string_view value);
+  /// Empty where the application passed a null pointer.
+  using Options = std::optional<std::string>;
   /// Each returns false when it failed for some device, whose log then says why.
-  bool build(Devices devices, const std::string& options);
-  bool compile(Devices devices, const std::string& options, const std::vector<Header>& headers);
+  bool build(Devices devices, const Options& options);
+  bool compile(Devices devices, const Options& options, const std::vector<Header>& headers);
   bool link(std::span<Program* const> parts, const std::string& options);
 
   /// Throws CL_INVALID_PROGRAM_EXECUTABLE if there is none.
@@ -62,7 +65,7 @@ class Program final : public ContextObject {
  private:
   using Step = std::function<BuildResult(const Device&)>;
   size_t indexOf(const Device& device) const;
-  BuildInput input(const std::string& options) const;
+  BuildInput input(const Options& options) const;
   bool produce(Devices devices, const std::string& options, bool sharesResults, const Step& step);
   void begin(Devices devices, const std::string& options);
   void end(const Device& device, Build build);

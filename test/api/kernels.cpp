@@ -127,6 +127,19 @@ TEST_CASE_METHOD(ApiFixture, "a kernel describes itself, its arguments and its g
         CL_KERNEL_ARG_ADDRESS_CONSTANT);
 }
 
+TEST_CASE_METHOD(ApiFixture, "argument information comes with its option, or with no options at all") {
+  const auto queryAfterBuild = [&](const char* options) {
+    const Program built = program("kernel void k(int n) {}");
+    check(clBuildProgram(built, 0, nullptr, options, nullptr, nullptr));
+    CHECK(info<std::string>(clGetProgramBuildInfo, built, device, CL_PROGRAM_BUILD_OPTIONS) ==
+          (options ? options : ""));
+    return clGetKernelArgInfo(kernel(built, "k"), 0, CL_KERNEL_ARG_NAME, 0, nullptr, nullptr);
+  };
+  CHECK(queryAfterBuild("-cl-kernel-arg-info") == CL_SUCCESS);
+  CHECK(queryAfterBuild(nullptr) == CL_SUCCESS);
+  CHECK(queryAfterBuild("") == CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+}
+
 TEST_CASE_METHOD(ApiFixture, "the sizes that the host is told are those that the kernel sees") {
   const Kernel sizes = kernel(R"(kernel void sizes(global ulong* out) {
     out[0] = get_local_size(0); out[1] = get_max_sub_group_size(); out[2] = get_num_sub_groups();

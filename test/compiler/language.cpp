@@ -141,7 +141,8 @@ TEST_CASE_METHOD(CompilerFixture, "kernels describe their arguments and attribut
     void k(global const volatile uint* restrict p, write_only image2d_t picture, How how, Pair pair) {
       local long scratch[5];
       scratch[*p] = 1;
-    })");
+    })",
+                                  "-cl-kernel-arg-info");
   CHECK(info<std::string>(clGetKernelInfo, described, CL_KERNEL_ATTRIBUTES) ==
         "reqd_work_group_size(4,2,1) vec_type_hint(ushort8)");
   CHECK(info<cl_ulong>(clGetKernelWorkGroupInfo, described, device, CL_KERNEL_LOCAL_MEM_SIZE) == 40);

@@ -10,7 +10,8 @@ TEST_CASE_METHOD(MathFixture, "exponentials and logarithms") {
   checkInEveryFormat({
       {"exp(x)", ofX(mpfr_exp), 3, 2},
       {"exp2(x)", ofX(mpfr_exp2), 3, 2},
-      {"exp10(x)", ofX(mpfr_exp10), 3, 2},
+      // Tighter than the specification, as piglit leaves little room for an error.
+      {"exp10(x)", ofX(mpfr_exp10), 1.5, 2},
       {"expm1(x)", ofX(mpfr_expm1), 3, 2},
       {"log(x)", ofX(mpfr_log), 3, 2},
       {"log2(x)", ofX(mpfr_log2), 3, 2},

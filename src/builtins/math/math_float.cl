@@ -12,7 +12,7 @@ static constant float expSeries[] = {
 static constant float exp2Series[] = {
     1, 0x1.62e42ap-1f, 0x1.ebf9bap-3f, 0x1.c6b6a2p-5f, 0x1.3ceb3cp-7f, 0x1.5bf9eap-10f};
 static constant float exp10Series[] = {
-    1, 0x1.26bb16p+1f, 0x1.5350dp+1f, 0x1.047442p+1f, 0x1.2d828ap+0f, 0x1.12bae8p-1f};
+    1, 0x1.26bb1cp+1f, 0x1.535248p+1f, 0x1.046f9ap+1f, 0x1.2bdbe2p+0f, 0x1.156bcap-1f, 0x1.a48ccep-3f};
 static constant float expm1Series[] = {0x1.fffffep-2f, 0x1.5554bp-3f, 0x1.555716p-5f, 0x1.1227b8p-7f,
                                        0x1.6b73d2p-10f};
 static constant float sinhSeries[] = {0x1.5554aep-3f, 0x1.1228fp-7f};
