@@ -37,7 +37,8 @@ std::vector<Worker> startWorkers(const Options& options, std::vector<std::string
                          const Environment& environment) {
     const bool peer = environment.contains("OCL_ICD_VENDORS");
     command[0] = program;
-    Worker& worker = workers.emplace_back(command, environment, 120 * std::max(1.0, options.scale));
+    const double timeoutSeconds = options.suite == "clients" ? 900 : 120 * std::max(1.0, options.scale);
+    Worker& worker = workers.emplace_back(command, environment, timeoutSeconds);
     std::string description;
     try {
       description = worker.describe();

@@ -18,6 +18,7 @@ bench_objects = static_library(
   'results.cpp',
   'rows.cpp',
   'worker.cpp',
+  'clients/clients.cpp',
   'rows/atomics.cpp',
   'rows/barriers.cpp',
   'rows/builtin_groups.cpp',

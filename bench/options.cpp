@@ -16,7 +16,7 @@ constexpr const char* usage = R"(usage: bench [OPTION...] [FILTER...]
 Times poclstatic and its peers in turn, checks every result, and prints a Markdown table.
 A FILTER is a regular expression, searched for in each row's CLASS/NAME.
 
-  --suite NAME     kernels (the default), builtins, features, latency or all
+  --suite NAME     kernels (the default), builtins, features, latency, all of those, or clients
   --peers DIR      a directory of installed peers, each with lib/ and etc/OpenCL/vendors/
   --archive        also time the copy of this program that is linked with the archive
   --scale X        multiply the work of the kernels by X: 0.02 fits in cache, 10 is large

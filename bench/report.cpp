@@ -21,6 +21,11 @@ std::string threeDigits(double value, const char* suffix) {
 std::string show(const Cell& cell, Unit unit) {
   if (std::isinf(cell.value)) return cell.unsupported ? "n/a" : "FAILED";
   if (unit == Unit::Bytes) return threeDigits(cell.value / (1 << 20), " MiB");
+  if (unit == Unit::SecondsPerOperation) {
+    const double rate = 1 / cell.value;
+    if (rate < 1e6) return threeDigits(rate, " /s");
+    return rate < 1e9 ? threeDigits(rate / 1e6, " M/s") : threeDigits(rate / 1e9, " G/s");
+  }
   if (cell.value < 1e-6) return threeDigits(cell.value * 1e9, " ns");
   return cell.value < 1e-3 ? threeDigits(cell.value * 1e6, " us") : threeDigits(cell.value * 1e3, " ms");
 }

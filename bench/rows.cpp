@@ -20,6 +20,7 @@ Rows suiteRows(const std::string& suite) {
     return join({mathRows(), conversionRows(), atomicBuiltinRows(), collectiveRows(), imageReadRows()});
   if (suite == "features") return join({featureRows(), imageTransferRows(), rectangleRows()});
   if (suite == "latency") return join({startUpRows(), launchRows(), transferRows()});
+  if (suite == "clients") return clientRows();
   if (suite == "all")
     return join({kernelRows(), suiteRows("builtins"), suiteRows("features"), suiteRows("latency")});
   throw std::runtime_error("--suite: there is no suite '" + suite + "'");

@@ -11,7 +11,8 @@ namespace bench {
 
 class Job;
 
-enum class Unit : uint8_t { Seconds, Bytes };
+/// Less is better in each. The last is shown as a rate.
+enum class Unit : uint8_t { Seconds, Bytes, SecondsPerOperation };
 
 struct Row {
   std::string group;
@@ -53,5 +54,7 @@ Rows rectangleRows();
 Rows startUpRows();
 Rows launchRows();
 Rows transferRows();
+
+Rows clientRows();
 
 }  // namespace bench
