@@ -3,7 +3,7 @@ SECTIONS {
   .deferred_constructors : ALIGN(8) {
     HIDDEN(poclstaticDeferredBegin = .);
     KEEP(*/libLLVM*.a:*(.init_array.* .init_array))
-    KEEP(*/libclang*.a:*(.init_array.* .init_array))
+    KEEP(*/libclang[A-Z]*.a:*(.init_array.* .init_array))
     HIDDEN(poclstaticDeferredEnd = .);
   }
 }

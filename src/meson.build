@@ -45,16 +45,17 @@ subdir('compiler')
 subdir('targets')
 
 src_include = include_directories('.')
+object_args = [
+  '-ffunction-sections',
+  '-fdata-sections',
+  '-DCL_API_ENTRY=__attribute__((visibility("default")))',
+  '-DPOCLSTATIC_VERSION="@0@"'.format(meson.project_version()),
+  deprecated_apis,
+]
 objects = static_library(
   'objects',
   sources,
-  cpp_args: [
-    '-ffunction-sections',
-    '-fdata-sections',
-    '-DCL_API_ENTRY=__attribute__((visibility("default")))',
-    '-DPOCLSTATIC_VERSION="@0@"'.format(meson.project_version()),
-    deprecated_apis,
-  ],
+  cpp_args: object_args,
   dependencies: dependencies,
   include_directories: src_include,
   gnu_symbol_visibility: 'inlineshidden',

@@ -1,26 +1,25 @@
-sources += files(
-  'enqueue.cpp',
-  'entry.cpp',
-  'image.cpp',
-  'image_commands.cpp',
-  'pipe.cpp',
-  'sampler.cpp',
-)
-sources += files(
+api_sources = files(
   'buffer.cpp',
   'buffer_commands.cpp',
   'command_buffer.cpp',
   'context.cpp',
   'device.cpp',
+  'enqueue.cpp',
+  'entry.cpp',
   'event.cpp',
   'extension_functions.cpp',
+  'image.cpp',
+  'image_commands.cpp',
   'kernel.cpp',
   'kernel_info.cpp',
   'launch.cpp',
   'memory.cpp',
+  'pipe.cpp',
   'platform.cpp',
   'program.cpp',
   'queue.cpp',
+  'sampler.cpp',
   'shared_memory.cpp',
   'unsupported.cpp',
 )
+sources += api_sources

@@ -1,24 +1,23 @@
-sources += files(
+runtime_sources = files(
+  'arguments.cpp',
   'callbacks.cpp',
+  'command_buffer.cpp',
   'context.cpp',
   'event.cpp',
   'host_memory.cpp',
   'image.cpp',
   'image_format.cpp',
+  'kernel.cpp',
   'memory.cpp',
   'object.cpp',
+  'platform.cpp',
   'printf.cpp',
   'process.cpp',
+  'program.cpp',
   'queue.cpp',
   'settings.cpp',
   'shared_memory.cpp',
   'sync.cpp',
   'system_files.cpp',
 )
-sources += files(
-  'arguments.cpp',
-  'command_buffer.cpp',
-  'kernel.cpp',
-  'platform.cpp',
-  'program.cpp',
-)
+sources += runtime_sources

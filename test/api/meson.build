@@ -5,10 +5,11 @@ test_sources = files(
   'handles.cpp',
   'kernels.cpp',
   'platform.cpp',
-  'process.cpp',
   'programs.cpp',
   'shared_memory.cpp',
 )
+# Random commands race for their buffers, which ThreadSanitizer would rightly report.
+random_calls = files('random_calls.cpp', 'random_calls_test.cpp')
 
 # The programs that process.cpp starts.
 hosts = [
@@ -16,4 +17,43 @@ hosts = [
   executable('loader', 'loader.cpp', dependencies: client_headers),
 ]
 
-suites += {'api': executable('test-api', test_sources, dependencies: test_support, link_depends: hosts)}
+suites += {
+  'api': executable(
+    'test-api',
+    test_sources,
+    random_calls,
+    'process.cpp',
+    dependencies: test_support,
+    link_depends: hosts,
+  ),
+}
+
+# These have their own, instrumented copy of the runtime, and take the compiler from the usual objects.
+instrumented = api_sources + runtime_sources + cpu_device_sources
+# ThreadSanitizer also has to see where the compiler passes data between threads.
+handovers = files('../../src/compiler/isolation.cpp', '../../src/targets/cpu/codegen/machine.cpp')
+catch2 = subproject('catch2').get_variable('catch2_with_main_dep')
+checkers = {
+  'test-api-address': ['address,undefined', test_sources + random_calls, catch2],
+  'test-api-thread': ['thread', test_sources + handovers, catch2],
+}
+if cpp.get_id() == 'clang'
+  checkers += {'fuzz-api': ['fuzzer,address,undefined', files('fuzz.cpp', 'random_calls.cpp'), []]}
+endif
+foreach name, checker : checkers
+  # LLVM has no type information to check against, and generated code no function signatures.
+  flags = ['-fsanitize=' + checker[0], '-fno-sanitize-recover=all', '-fno-sanitize=vptr', '-O1', '-g1']
+  flags += cpp.get_supported_arguments('-fno-sanitize=function')
+  executable(
+    name,
+    checker[1],
+    instrumented,
+    cpp_args: [object_args, flags],
+    link_args: [flags, bundled_link_args],
+    link_with: objects,
+    dependencies: [dependencies, client, checker[2]],
+    include_directories: src_include,
+    override_options: ['werror=false'],
+    build_by_default: false,
+  )
+endforeach

@@ -1,4 +1,4 @@
-sources += files(
+cpu_device_sources = files(
   'cpu_device.cpp',
   'cpu_program.cpp',
   'executor.cpp',
@@ -14,6 +14,7 @@ sources += files(
   'transfers.cpp',
   'variant_set.cpp',
 )
+sources += cpu_device_sources
 
 subdir('codegen')
 subdir('vectoriser')
