@@ -1,7 +1,6 @@
 #include "runtime/callbacks.hpp"
 
 #include <condition_variable>
-#include <deque>
 #include <mutex>
 #include <ranges>
 
@@ -20,11 +19,9 @@ class CallbackThread {
     if (!started_) launch();
   }
 
-  /// Leaves the callback alone if it throws.
-  void post(std::function<void()>& callback) {
+  void post(Callbacks& callbacks) {
     const std::scoped_lock lock(mutex_);
-    if (!started_) launch();
-    pending_.push_back(std::move(callback));
+    pending_.splice(pending_.end(), callbacks);
     posted_.notify_one();
   }
 
@@ -55,7 +52,7 @@ class CallbackThread {
 
   std::mutex mutex_;
   std::condition_variable posted_;
-  std::deque<std::function<void()>> pending_;
+  Callbacks pending_;
   bool started_ = false;
 };
 
@@ -65,17 +62,18 @@ constinit PerProcess<CallbackThread> callbackThread;
 
 void prepareForCallbacks() { callbackThread.get().start(); }
 
-void deferCallback(std::function<void()> callback) noexcept {
-  try {
-    callbackThread.get().post(callback);
-  } catch (const std::exception&) {
-    callback();  // Better on the wrong thread than never.
-  }
-}
+void deferCallbacks(Callbacks& callbacks) noexcept { callbackThread.get().post(callbacks); }
 
 void invokeCallback(std::function<void()> callback) noexcept {
   if (retiringDepth == 0) return callback();
-  deferCallback(std::move(callback));
+  Callbacks one;
+  try {
+    prepareForCallbacks();
+    one.push_back(std::move(callback));
+  } catch (const std::exception&) {
+    return callback();  // NOLINT(bugprone-use-after-move): it was not moved. Better here than never.
+  }
+  deferCallbacks(one);
 }
 
 void relieveCallbackThread() noexcept {

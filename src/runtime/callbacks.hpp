@@ -2,16 +2,20 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <vector>
 
 #include "runtime/sync.hpp"
 
 namespace poclstatic {
 
-/// Starts the callback thread, so that `deferCallback` has one. Throws Error.
+/// A list, so that deferring allocates nothing and cannot fail.
+using Callbacks = std::list<std::function<void()>>;
+
+/// Starts the callback thread. Throws Error.
 void prepareForCallbacks();
-/// Callbacks run one at a time, in the order in which they were deferred.
-void deferCallback(std::function<void()> callback) noexcept;
+/// Takes them, after `prepareForCallbacks`. They run one at a time, in the order of their deferral.
+void deferCallbacks(Callbacks& callbacks) noexcept;
 /// At once on a thread of the application's, unless it is retiring commands; deferred otherwise.
 void invokeCallback(std::function<void()> callback) noexcept;
 /// Called before a thread sleeps on an event. If it is the callback thread, another takes its place,

@@ -23,12 +23,12 @@ bool Context::has(const Device& device) const {
 
 void Context::addQueue(Queue& queue) {
   const std::scoped_lock lock(queuesLock_);
-  queues_.push_back(&queue);
+  queues_.insert(&queue);
 }
 
 void Context::removeQueue(Queue& queue) {
   const std::scoped_lock lock(queuesLock_);
-  std::erase(queues_, &queue);
+  queues_.erase(&queue);
   std::erase_if(defaultDeviceQueues_, [&](const auto& entry) { return entry.second == &queue; });
 }
 

@@ -3,6 +3,7 @@
 #include <CL/cl.h>
 
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -50,7 +51,7 @@ class Context final : public Object {
   size_t maxAllocation_ = 0;
   SharedMemory sharedMemory_;
   mutable Lock queuesLock_;
-  std::vector<Queue*> queues_;
+  std::set<Queue*> queues_;
   std::map<const Device*, Queue*> defaultDeviceQueues_;
 };
 

@@ -114,7 +114,8 @@ class Device : public Object {
   /// Sees each operation at its enqueue, and throws Error for one that it will not be able to run.
   virtual void prepare(const Operation& operation) = 0;
   /// Runs the operation on the calling thread if that is sure to be quick, and says whether it did.
-  virtual bool runIfQuick(Operation& operation) = 0;
+  /// It calls `start` on the command, if the application wants one.
+  virtual bool runIfQuick(Operation& operation, Command* command) = 0;
   /// Takes a ready command, and calls its `start` and `finish` in due course. When `awaited`, the caller
   /// is about to wait for it, so it may as well run here.
   virtual void submit(Command& command, bool awaited) noexcept = 0;

@@ -12,9 +12,13 @@ Command* Event::asCommand() { return type_ != CL_COMMAND_USER ? static_cast<Comm
 
 void Event::addCallback(cl_int trigger, Callback callback) {
   prepareForCallbacks();
+  Callbacks call;
+  call.emplace_back([self = Ref(this), trigger, callback = std::move(callback)] {
+    callback(self->status() < 0 ? self->status() : trigger);
+  });
   {
     const std::scoped_lock lock(callbacksLock_);
-    callbacks_.push_back({trigger, std::move(callback), this});
+    callbacks_.push_back({trigger, std::move(call)});
   }
   hasCallbacks_.store(true);
   if (status() <= trigger) notifyWatchers();
@@ -22,13 +26,13 @@ void Event::addCallback(cl_int trigger, Callback callback) {
 
 void Event::notifyWatchers() noexcept {
   const std::scoped_lock lock(callbacksLock_);
-  const cl_int reached = status();
-  std::erase_if(callbacks_, [reached](PendingCallback& pending) {
-    if (reached > pending.trigger) return false;
-    const cl_int reported = reached < 0 ? reached : pending.trigger;
-    deferCallback([due = std::move(pending), reported] { due.callback(reported); });
-    return true;
-  });
+  const cl_int reached = std::max(status(), CL_COMPLETE);
+  for (cl_int passed = CL_SUBMITTED; passed >= reached; --passed) {
+    for (PendingCallback& pending : callbacks_) {
+      if (pending.trigger == passed) deferCallbacks(pending.call);
+    }
+  }
+  std::erase_if(callbacks_, [](const PendingCallback& pending) { return pending.call.empty(); });
 }
 
 void Event::setStatus(cl_int status) noexcept {
@@ -114,8 +118,9 @@ void Command::stamp(Moment moment) noexcept {
 }
 
 void Command::completeAtOnce() noexcept {
-  times_[Submitted] = times_[Started];
   stamp(Completed);
+  if (times_[Started] == 0) times_[Started] = times_[Completed];
+  times_[Submitted] = times_[Queued];
   times_[Ended] = times_[Completed];
   status_.store(CL_COMPLETE, std::memory_order_release);
 }
@@ -164,6 +169,7 @@ void Command::conclude(cl_int status) noexcept {
 
 Command* Command::finish(cl_int status) noexcept {
   const Retiring retiring;
+  start();
   conclude(status);
   Command* next = releaseDependents(&queue_->device());
   release();

@@ -57,8 +57,7 @@ class Event : public ContextObject {
   friend class Command;
   struct PendingCallback {
     cl_int trigger;
-    Callback callback;
-    Ref<Event> event;
+    Callbacks call;
   };
   void notifyWatchers() noexcept;
   Edge* detachAll() noexcept;
@@ -109,6 +108,7 @@ class Command final : public Event, public Recycled<Command> {
            (followsAll_ ? other.position <= position_ : other.position == position_);
   }
 
+  /// Its work begins, with any compiling done. Only the first call counts.
   void start() noexcept;
   /// For a kernel that enqueues: it has ended, although its children have not.
   void endBeforeChildren() noexcept { stamp(Ended); }

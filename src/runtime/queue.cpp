@@ -67,8 +67,7 @@ Ref<Event> Queue::enqueue(Operation&& operation, const Submission& submission) {
     // Quick work runs under the lock, which keeps it in order with other threads' commands.
     const std::scoped_lock lock(lock_);
     if (clearFor(followsAll, submission.waits)) {
-      if (command) command->stamp(Command::Started);
-      if (marker || device_->runIfQuick(operation)) {
+      if (marker || device_->runIfQuick(operation, command.get())) {
         if (command) command->completeAtOnce();
         return command;
       }

@@ -135,7 +135,7 @@ TEST_CASE_METHOD(ApiFixture, "callbacks come once, in order, even for a released
     ++into.size;
   };
   const Event held = gate();
-  Event event = store(queue, plainBuffer(4), 1);
+  Event event = GENERATE(true, false) ? store(queue, plainBuffer(4), 1) : marker(queue);
   for (const cl_int trigger : {CL_COMPLETE, CL_SUBMITTED, CL_RUNNING})
     check(clSetEventCallback(event, trigger, note, &log));
   event.reset();

@@ -82,8 +82,8 @@ class CpuDevice final : public Device {
     }
   }
 
-  bool runIfQuick(Operation& operation) override {
-    return Executor(pool(), Executor::Enqueuer, nullptr).run(operation);
+  bool runIfQuick(Operation& operation, Command* command) override {
+    return Executor(pool(), Executor::Enqueuer, command).run(operation);
   }
 
   void submit(Command& command, bool awaited) noexcept override {

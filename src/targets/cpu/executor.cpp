@@ -82,6 +82,7 @@ bool Executor::runStep(const Operation& operation) {
   }
   if (const auto* call = std::get_if<HostCall>(&operation.work)) {
     if (role_ != Worker) return false;
+    command_->start();
     call->function();
   }
   return true;
@@ -120,6 +121,7 @@ bool Executor::runTasks(Tasks& tasks) {
     spentNanoseconds_ += tasks.nanoseconds / std::clamp<size_t>(tasks.count, 1, pool_.size());
     if (!tasks.bounded || spentNanoseconds_ > quickNanoseconds) return false;
   }
+  if (command_ != nullptr) command_->start();
   pool_.run(tasks, command_ != nullptr ? command_->ticket() : Command::Ticket{});
   if (role_ != Worker) trimThreadArena();
   return true;

@@ -16,7 +16,7 @@ class Executor {
     Worker,    // everything
   };
 
-  /// `command` is null for an enqueuer.
+  /// `command` may be null for an enqueuer.
   Executor(ThreadPool& pool, Role role, Command* command) : pool_(pool), role_(role), command_(command) {}
 
   /// False if this thread should not; a batch may then have been run in part. Throws Error.

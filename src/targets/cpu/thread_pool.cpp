@@ -73,7 +73,6 @@ void ThreadPool::drive(Command* command, const Command* awaited) noexcept {
   while (command != nullptr) {
     cl_int status = CL_COMPLETE;
     try {
-      command->start();
       Executor executor(*this, awaited != nullptr ? Executor::Waiter : Executor::Worker, command);
       if (!executor.run(command->operation())) return post(*command, workersOnly);
     } catch (const std::exception&) {
