@@ -7,6 +7,7 @@
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/ConstantFold.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -132,7 +133,7 @@ Geometry chooseGeometry(Function& body, Assumptions& assumptions, bool hasSubGro
   for (unsigned axis = 0; axis < 3; ++axis) {
     if (axis >= geometry.dimensions) {
       geometry.localSize[axis] = 1;
-    } else if (tuned && seesSize) {
+    } else if (seesSize && (tuned || assumptions.launch.context.localSize == Size3{1, 1, 1})) {
       geometry.localSize[axis] = assumptions.assume(Fact::Kind::LocalSize, axis).value_or(0);
     }
   }
@@ -152,6 +153,18 @@ Workload estimateWorkload(Function& body, const LaunchFacts& launch) {
   for (Instruction& instruction : instructions(body)) {
     if (const auto sample = sampleOf(instruction, launch)) {
       samples[&instruction] = evolution.getSCEV(constantOf(instruction.getType(), *sample));
+    } else if (instruction.isIntDivRem() && instruction.getType()->isIntegerTy() && !loops.empty()) {
+      // The analysis does not see through signed division, with which kernels split off a remainder.
+      const auto sampled = [&](unsigned operand) -> Constant* {
+        const auto* value = dyn_cast<SCEVConstant>(SCEVParameterRewriter::rewrite(
+            evolution.getSCEV(instruction.getOperand(operand)), evolution, samples));
+        return value ? value->getValue() : nullptr;
+      };
+      Constant* left = sampled(0);
+      Constant* right = sampled(1);
+      if (left && right)
+        samples[&instruction] =
+            evolution.getSCEV(ConstantFoldBinaryInstruction(instruction.getOpcode(), left, right));
     }
   }
 

@@ -223,7 +223,9 @@ void planKernel(Function& kernel, PlanRequest& request) {
   normaliseControlFlow(kernel);
   const BlockOrder order(kernel);
   request.mayWait = mayWaitForOthers(order);
-  request.keepsVectors = request.mayWait || request.forced.width == 1;
+  const auto isSingle = [&](unsigned axis) { return request.geometry.knownExtent(axis) == 1; };
+  const bool isAlone = !request.forced.width && isSingle(0) && isSingle(1) && isSingle(2);
+  request.keepsVectors = request.mayWait || request.forced.width == 1 || isAlone;
   // A kernel without vectors of its own is decided region by region.
   const auto isVector = [](const Instruction& instruction) { return instruction.getType()->isVectorTy(); };
   if (request.keepsVectors || request.forced.width || !request.tuned ||
