@@ -1,3 +1,3 @@
-test_sources = files('random_kernel.cpp', 'random_kernels_test.cpp')
+test_sources = files('plans_test.cpp', 'random_kernel.cpp', 'random_kernels_test.cpp')
 
 suites += {'vectoriser': executable('test-vectoriser', test_sources, dependencies: test_support)}

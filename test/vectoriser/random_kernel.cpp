@@ -85,6 +85,8 @@ const std::map<std::string, Rule> grammar = {
        "for (uint turn = 0; turn < rounds; ++turn) { $block $jump $statement }",
        "for (uint turn = 0, end = $u % 5; turn < end; ++turn) { $statement $jump $block }",
        "for (uint turn = x; turn < 70; turn += 32) { $block }",
+       "for (int i = x + y; i < 4200; i += 1024 + get_global_size(0)) { $uvar = $uvar * 5 + in[i]; $fvar += "
+       "in[i + 1] & 7; }",
        "for (int i = 0; i < width; ++i) $uvar = $uvar * 3 + in[(x & 31) * width + i];",
        "for (int i = 0; i < width; ++i) $fvar += (float)(in[i * width + x] & 15) * (in[y * width + i] & 7);",
        "switch ($u % 5) { case 0: $block case 1: $simple break; case 3: $block break; default: $simple }",
@@ -111,7 +113,10 @@ const std::map<std::string, Rule> grammar = {
        "}",
        "for (global const uint* p = in + x + y * width; p < in + x + y * width + 40; p += 16) { $uvar += *p; "
        "$exchange }"}}},
-    {"alone", {2, {"$block $block $block", "$block if ($test) return; $block $block"}}},
+    {"alone",
+     {3,
+      {"$block $block $block", "x = get_group_id(0) * get_local_size(0) + get_local_id(0); $block $block",
+       "$block if ($test) return; $block $block"}}},
     {"grouped",
      {3,
       {"$together $together $together", "$together $together $alone",

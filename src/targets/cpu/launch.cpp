@@ -50,6 +50,8 @@ Launch::Launch(KernelCode& code, const Dispatch& dispatch) : kernel_(&code.kerne
   layOutArena();
   if (runnable_->variant.walksRange) {
     divideRange(dispatch.workerCount);
+  } else if (runnable_->variant.walksBlocks) {
+    tasks_ = {divideUp(context_.globalSize[0], blockSize), context_.globalSize[1], context_.globalSize[2]};
   } else {
     tasks_ = context_.groupCount;
   }
@@ -58,7 +60,7 @@ Launch::Launch(KernelCode& code, const Dispatch& dispatch) : kernel_(&code.kerne
 void Launch::layOutArena() {
   const Variant& variant = runnable_->variant;
   const size_t groupSize = context_.localSize[0] * context_.localSize[1] * context_.localSize[2];
-  context_.groupCapacity = groupCapacity(groupSize);
+  context_.groupCapacity = groupCapacity(variant.walksBlocks ? blockSize : groupSize);
   context_.stateOffset = roundUp(variant.tileBytes, arenaAlignment);
   context_.localOffset =
       context_.stateOffset + roundUp(variant.stateBytesPerItem * context_.groupCapacity, arenaAlignment);
@@ -110,7 +112,7 @@ void Launch::run(size_t first, size_t last, std::byte* arena) noexcept {
   const DefaultFloatMode floatMode(kernel_->flushesDenormals);
   const Entry entry = runnable_->entry.load(std::memory_order_relaxed);
   const bool walksRange = runnable_->variant.walksRange;
-  const Size3& limit = walksRange ? context_.globalSize : context_.groupCount;
+  const Size3& limit = walksRange ? context_.globalSize : tasks_;
   const uint64_t start = nowNanoseconds();
   const std::vector<Tally>& tallies = runnable_->variant.tallies;
   for (const Tally& tally : tallies) std::memset(arena + context_.localOffset + tally.place, 0, Tally::bytes);

@@ -17,9 +17,9 @@ void fields(auto& archive, Any<Tally> auto& tally) { archive(tally.argument, tal
 
 void fields(auto& archive, Any<Variant> auto& variant) {
   archive(variant.facts, variant.ignored, variant.tallies, variant.object, variant.tuned, variant.walksRange,
-          variant.observesGroups, variant.bounded, variant.usesScratch, variant.prefersColumns,
-          variant.laneAxis, variant.tile, variant.operationsPerItem, variant.tileBytes,
-          variant.stateBytesPerItem, variant.localVariableBytes, variant.stackBytes);
+          variant.walksBlocks, variant.observesGroups, variant.bounded, variant.usesScratch,
+          variant.prefersColumns, variant.laneAxis, variant.tile, variant.operationsPerItem,
+          variant.tileBytes, variant.stateBytesPerItem, variant.localVariableBytes, variant.stackBytes);
 }
 
 namespace {

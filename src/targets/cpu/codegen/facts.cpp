@@ -8,8 +8,9 @@
 namespace poclstatic::cpu {
 namespace {
 
-/// Buffers beyond this do not stay in a last-level cache from one launch to the next.
-constexpr size_t streamingFootprint = size_t{48} << 20;
+/// Buffers beyond these do not stay in a core's own cache, or in any, from one launch to the next.
+constexpr size_t nearCacheSize = size_t{4} << 20;
+constexpr size_t farCacheSize = size_t{48} << 20;
 
 template <class Test>
 bool onEveryAxis(Test test) {
@@ -34,7 +35,8 @@ uint64_t LaunchFacts::valueOf(Fact::Kind kind, uint32_t index) const {
       });
     case SmallObjects: return footprint <= smallObjectLimit;
     case Unaliased: return unaliasedArguments;
-    case Streaming: return footprint > streamingFootprint && footprint != SIZE_MAX;
+    case Footprint:
+      return footprint == SIZE_MAX ? 0 : (footprint > nearCacheSize) + (footprint > farCacheSize);
     case ZeroOffset: return context.offset == Size3{};
     case LocalSize: return context.localSize[index];
     case GlobalSize: return context.globalSize[index];
@@ -56,6 +58,10 @@ uint64_t LaunchFacts::valueOf(Fact::Kind kind, uint32_t index) const {
 bool LaunchFacts::holds(const Fact& fact) const {
   const uint64_t value = valueOf(fact.kind, fact.index);
   return fact.kind == Fact::Kind::Unaliased ? (value & fact.value) == fact.value : value == fact.value;
+}
+
+bool LaunchFacts::hasLocalArguments() const {
+  return std::ranges::count(kernel.arguments, ArgumentKind::LocalPointer, &ArgumentInfo::kind) != 0;
 }
 
 std::optional<uint64_t> Assumptions::assume(Fact::Kind kind, uint32_t index) {

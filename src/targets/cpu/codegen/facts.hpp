@@ -16,6 +16,7 @@ struct LaunchFacts {
 
   uint64_t valueOf(Fact::Kind kind, uint32_t index = 0) const;
   bool holds(const Fact& fact) const;
+  bool hasLocalArguments() const;
 };
 
 /// Answers the code generator's questions about a launch, and notes the answers that it relies on.
@@ -28,6 +29,7 @@ class Assumptions {
   std::optional<uint64_t> assume(Fact::Kind kind, uint32_t index = 0);
   /// Relies on a yes-or-no fact only if it is true.
   bool assumeTrue(Fact::Kind kind);
+  Footprint assumeFootprint() { return static_cast<Footprint>(assume(Fact::Kind::Footprint).value_or(0)); }
 
   const LaunchFacts& launch;
   std::vector<Fact> made;

@@ -7,6 +7,7 @@
 #include "compiler/kernel_module.hpp"
 #include "runtime/error.hpp"
 #include "targets/cpu/codegen/atomic_extremes.hpp"
+#include "targets/cpu/codegen/group_ids.hpp"
 #include "targets/cpu/codegen/half_intrinsics.hpp"
 #include "targets/cpu/codegen/kernel_body.hpp"
 #include "targets/cpu/codegen/machine.hpp"
@@ -16,6 +17,7 @@
 #include "targets/cpu/vectoriser/driver.hpp"
 #include "targets/cpu/vectoriser/extra_barriers.hpp"
 #include "targets/cpu/vectoriser/llvm_passes.hpp"
+#include "targets/cpu/vectoriser/narrow_counters.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
 #include "targets/cpu/vectoriser/private_memory.hpp"
 #include "targets/cpu/vectoriser/scalarise.hpp"
@@ -192,10 +194,13 @@ class Generator {
     const unsigned subGroupSize = subGroupSizeOf(program_, launch_.kernel);
     variant_.usesScratch =
         usesPrimitive(body, [](Primitive kind) { return kind == Primitive::GroupScratch; });
-    const bool readsGroupSize = usesPrimitive(body, [](Primitive kind) {
-      return kind == Primitive::LocalSize || kind == Primitive::EnqueuedLocalSize ||
-             kind == Primitive::GroupCount;
+    const bool namesGroups = usesPrimitive(body, [](Primitive kind) {
+      return is_contained(
+          {Primitive::LocalId, Primitive::GroupId, Primitive::LocalSize, Primitive::EnqueuedLocalSize,
+           Primitive::GroupCount, Primitive::Barrier, Primitive::LocalVariable},
+          kind);
     });
+    if (request.tuned) dissolveGroups(body, assumptions_, variant_.localVariableBytes);
     foldArguments(body, assumptions_, request.tuned);
     request.geometry = lowerWorkItemFunctions(body, assumptions_, subGroupSize, request.tuned);
     nameObjects(body, assumptions_, request.tuned);
@@ -204,6 +209,7 @@ class Generator {
       if (isUsed && !function.isDeclaration()) optimiseWorkItem(function, request.tuned);
     }
     dropHints(body);
+    narrowCounters(body);
     if (request.tuned) {
       variant_.tallies = keepTallies(body, variant_.localVariableBytes);
       markPixelsAndPackets(body, launch_.kernel);
@@ -213,7 +219,7 @@ class Generator {
     const Geometry::Walk walk = request.geometry.walk;
     const Size3& local = launch_.context.localSize;
     variant_.walksRange = walk == Geometry::Walk::Range;
-    variant_.observesGroups = readsGroupSize || !variant_.walksRange;
+    variant_.observesGroups = namesGroups || !variant_.walksRange;
     request.hasSubGroups = walk == Geometry::Walk::FlatGroup;
     request.typicalExtent = variant_.walksRange    ? launch_.context.globalSize
                             : request.hasSubGroups ? Size3{local[0] * local[1] * local[2], 1, 1}
@@ -227,10 +233,24 @@ class Generator {
     return request;
   }
 
+  void chooseLoopOrder(Function& body, PlanRequest& request) {
+    BasicBlock* header = findLeapingLoop(body, request);
+    if (!header) return;
+    if (!hintOf(program_, "breadth-first")) {
+      // It pays once the leaps leave the nearer caches, and if there are blocks enough for the workers.
+      const bool isWide = !variant_.walksRange || launch_.context.globalSize[0] >= 4 * blockSize;
+      if (!isWide || assumptions_.assumeFootprint() == Footprint::NearCache) return;
+    }
+    runBreadthFirst(*header, request.geometry);
+    variant_.walksBlocks = std::exchange(variant_.walksRange, false);
+    if (variant_.walksBlocks) request.typicalExtent = {blockSize, 1, 1};
+  }
+
   Function* vectorise(Function& body, PlanRequest& request) {
     planKernel(body, request);
     if (request.tuned && !request.keepsVectors) unrollShortArrays(body, request.geometry.axes());
     addBarriersAtJoins(body, request.geometry.axes());
+    if (request.tuned) chooseLoopOrder(body, request);
     GroupState state(request.geometry);
     request.tileBytesPerItem = placePrivateMemory(body, request.geometry, state, !request.keepsVectors);
     if (!request.keepsVectors) scalarise(body, request.geometry.axes());

@@ -85,7 +85,7 @@ void markStreamingStores(Function& body, Assumptions& assumptions) {
   for (const auto& [argument, accesses] : accessesByUnaliasedArgument(body)) {
     if (!all_of(accesses, [](Instruction* access) { return isa<StoreInst>(access) && !access->isAtomic(); }))
       continue;
-    if (assumptions.assume(Fact::Kind::Streaming).value_or(0) == 0) return;
+    if (assumptions.assumeFootprint() != Footprint::Memory) return;
     for (Instruction* store : accesses) markStreaming(*store);
   }
 }

@@ -3,6 +3,7 @@ sources += files(
   'facts.cpp',
   'generate.cpp',
   'half_intrinsics.cpp',
+  'group_ids.cpp',
   'instruction_set.cpp',
   'kernel_body.cpp',
   'loaded_code.cpp',

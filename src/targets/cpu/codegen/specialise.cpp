@@ -117,14 +117,12 @@ Geometry chooseGeometry(Function& body, Assumptions& assumptions, bool hasSubGro
   Geometry geometry;
   geometry.dimensions = assumptions.assume(Fact::Kind::Dimensions).value_or(3);
   geometry.smallIds = assumptions.assumeTrue(Fact::Kind::SmallIds);
-  const bool hasLocalArguments =
-      any_of(assumptions.launch.kernel.arguments,
-             [](const ArgumentInfo& argument) { return argument.kind == ArgumentKind::LocalPointer; });
-  const bool seesGroups = hasSubGroups || hasLocalArguments || usesPrimitive(body, [](Primitive kind) {
-                            return is_contained({Primitive::LocalId, Primitive::GroupId, Primitive::Barrier,
-                                                 Primitive::LocalVariable, Primitive::GroupScratch},
-                                                kind);
-                          });
+  const bool seesGroups =
+      hasSubGroups || assumptions.launch.hasLocalArguments() || usesPrimitive(body, [](Primitive kind) {
+        return is_contained({Primitive::LocalId, Primitive::GroupId, Primitive::Barrier,
+                             Primitive::LocalVariable, Primitive::GroupScratch},
+                            kind);
+      });
   const bool seesSize =
       seesGroups || usesPrimitive(body, [](Primitive kind) { return kind == Primitive::LocalSize; });
   geometry.uniformGroups = seesSize && assumptions.assumeTrue(Fact::Kind::UniformGroups);

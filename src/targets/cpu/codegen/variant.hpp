@@ -11,6 +11,8 @@ namespace poclstatic::cpu {
 
 inline constexpr size_t maxWorkGroupSize = 4096;
 inline constexpr size_t arenaAlignment = 128;
+/// The work-items in a block, for a variant that walks blocks.
+inline constexpr size_t blockSize = 1024;
 
 constexpr size_t roundUp(size_t value, size_t unit) { return (value + unit - 1) / unit * unit; }
 
@@ -45,6 +47,9 @@ struct Box {
 
 using Entry = void (*)(const LaunchContext*, std::byte* arena, const Box*);
 
+/// What the buffers of a launch fit in.
+enum class Footprint : uint8_t { NearCache, FarCache, Memory };
+
 /// Something about a launch that code may be compiled to rely on.
 struct Fact {
   enum class Kind : uint8_t {
@@ -53,7 +58,7 @@ struct Fact {
     SmallIds,
     SmallObjects,
     Unaliased,  // the arguments, as bits
-    Streaming,  // the buffers are larger than the cache
+    Footprint,
     ZeroOffset,
     LocalSize,    // by axis
     ImageFormat,  // by argument
@@ -84,6 +89,7 @@ struct Variant {
   std::string object;
   bool tuned = false;
   bool walksRange = false;
+  bool walksBlocks = false;  // in the place of groups
   bool observesGroups = true;
   bool bounded = false;
   bool usesScratch = false;

@@ -165,6 +165,25 @@ bool chasesLoads(const Loop& loop, const DenseSet<const Value*>& loaded) {
   return false;
 }
 
+bool isLongChain(ArrayRef<BasicBlock*> blocks, function_ref<unsigned(const Instruction&)> registersFor) {
+  constexpr unsigned longChain = 32;
+  constexpr unsigned fewChains = 4;
+  DenseMap<const Value*, unsigned> depths;
+  unsigned operations = 0;
+  unsigned longest = 0;
+  for (const BasicBlock* block : blocks) {
+    for (const Instruction& instruction : *block) {
+      unsigned depth = 0;
+      for (const Value* operand : instruction.operands()) depth = std::max(depth, depths.lookup(operand));
+      const unsigned registers = isFree(instruction) ? 0 : registersFor(instruction);
+      operations += registers;
+      depths[&instruction] = depth += registers != 0;
+      longest = std::max(longest, depth);
+    }
+  }
+  return longest >= longChain && operations < fewChains * longest;
+}
+
 /// The most registers in use at once when these blocks run in turn, repeatedly if they are a loop.
 unsigned peakRegisters(ArrayRef<BasicBlock*> blocks,
                        function_ref<unsigned(const Instruction&)> registersFor) {
@@ -263,6 +282,7 @@ Pressure measurePressure(const BlockOrder& order, const Tile& tile, const Vector
     return !order.nodes()[order.positionOf(b)].isRare && (!busiest || busiest->contains(b));
   }));
   pressure.hasLoop = busiest != nullptr;
+  pressure.waitsOnLatency = isLongChain(blocks, registersFor);
   pressure.liveRegisters = std::max(1U, peakRegisters(blocks, registersFor));
   for (const PHINode& phi : blocks.front()->phis())
     pressure.widestValue = std::max(pressure.widestValue, registersFor(phi));

@@ -18,8 +18,9 @@ struct Pressure {
   unsigned vectorOperations = 0;  // in the whole region, for one copy
   bool hasLoop = false;
   // Of the deepest loop that does vector work, or else of the region:
-  unsigned liveRegisters = 1;  // for one copy
-  unsigned widestValue = 1;    // in registers, among those that it carries
+  unsigned liveRegisters = 1;   // for one copy
+  unsigned widestValue = 1;     // in registers, among those that it carries
+  bool waitsOnLatency = false;  // it is too long and too serial for the processor to overlap two runs of it
   bool rowsShareLoads = false;
   bool sharesGathers = false;
   bool lanesDiverge = false;

@@ -96,15 +96,22 @@ class Driver {
 
     for (const auto& [index, region] : enumerate(regions_.list)) {
       builder_.SetInsertPoint(starts[index]);
-      builder_.CreateStore(builder_.getInt32(0), slots_[nextRegionSlot]);
+      if (!region.resumes) builder_.CreateStore(builder_.getInt32(0), slots_[nextRegionSlot]);
+      builder_.CreateStore(builder_.getInt32(0), slots_[pausedRegionSlot]);
       emitRegion(index);
       if (region.successors.size() == 1 && !region.mayReturn) {
         builder_.CreateBr(starts[region.successors.front()]);
         continue;
       }
+      Value* paused = builder_.CreateLoad(builder_.getInt32Ty(), slots_[pausedRegionSlot]);
+      Value* next = builder_.CreateLoad(builder_.getInt32Ty(), slots_[nextRegionSlot]);
       SwitchInst* choice =
-          builder_.CreateSwitch(builder_.CreateLoad(builder_.getInt32Ty(), slots_[nextRegionSlot]), done);
-      for (const unsigned next : region.successors) choice->addCase(builder_.getInt32(next), starts[next]);
+          builder_.CreateSwitch(builder_.CreateSelect(builder_.CreateIsNull(paused), next, paused), done);
+      // After a pause, the next region may be one that an earlier region asked for.
+      for (unsigned other = 1; other < starts.size(); ++other) {
+        if (region.resumes || is_contained(region.successors, other))
+          choice->addCase(builder_.getInt32(other), starts[other]);
+      }
     }
     builder_.SetInsertPoint(done);
   }

@@ -2,6 +2,8 @@
 
 #include <llvm/IR/InstIterator.h>
 
+#include "targets/cpu/vectoriser/access.hpp"
+#include "targets/cpu/vectoriser/linear_address.hpp"
 #include "targets/cpu/vectoriser/llvm_passes.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
 #include "targets/cpu/vectoriser/shapes.hpp"
@@ -42,6 +44,50 @@ void addBarriersAtJoins(Function& kernel, unsigned axes) {
       reaching.insert(block);
     }
     sources[block] = reaching;
+  }
+}
+
+BasicBlock* findLeapingLoop(Function& kernel, const PlanRequest& request) {
+  if (request.hasSubGroups || request.keepsVectors) return nullptr;
+  normaliseControlFlow(kernel);
+  const BlockOrder order(kernel);
+  if (order.loops().empty()) return nullptr;
+  const Shapes shapes(order, 0, Along::Group);
+  for (const Loop* loop : order.loops()) {
+    // Where the lanes leave together, a wide tile and the processor's own prefetching do as well.
+    if (!loop->isInnermost() || shapes.schedule()[order.positionOf(loop->getHeader())].inherits) continue;
+    bool leaps = false;
+    bool suits = true;
+    for (const BasicBlock* block : loop->blocks()) {
+      for (const Instruction& access : *block) {
+        const Value* address = getLoadStorePointerOperand(&access);
+        const unsigned space = address ? address->getType()->getPointerAddressSpace() : globalSpace;
+        suits &=
+            !isBarrier(access) && space != privateSpace && (space != localSpace || isa<LoadInst>(access));
+        if (!address || space != globalSpace) continue;
+        const Access::Pattern pattern = Access(access, shapes[address]).pattern;
+        leaps |= pattern != Access::Pattern::Uniform && pattern < Access::Pattern::Strided &&
+                 LinearAddress(access, request.memory).leapsIn(*loop);
+      }
+    }
+    if (leaps && suits) return loop->getHeader();
+  }
+  return nullptr;
+}
+
+void runBreadthFirst(BasicBlock& header, Geometry& geometry) {
+  IRBuilder<> builder(&header, header.getFirstNonPHIIt());
+  callPrimitive(builder, Primitive::Barrier, pauseIndex, builder.getVoidTy());
+  if (geometry.walk != Geometry::Walk::Range) return;
+  geometry.walk = Geometry::Walk::Blocks;
+  SmallVector<CallInst*> items;
+  for (Instruction& instruction : instructions(*header.getParent())) {
+    if (isPrimitive(&instruction, Primitive::Item)) items.push_back(cast<CallInst>(&instruction));
+  }
+  for (CallInst* item : items) {
+    builder.SetInsertPoint(item);
+    item->replaceAllUsesWith(geometry.blockItem(builder, primitiveOf(item).value_or(PrimitiveCall{}).index));
+    item->eraseFromParent();
   }
 }
 

@@ -21,11 +21,15 @@ Value* numberBelow(IRBuilderBase& builder, Primitive kind, uint32_t index, uint6
   return call;
 }
 
+Value* blockStart(IRBuilderBase& builder) {
+  return builder.CreateNUWMul(numberBelow(builder, Primitive::GroupId, 0, 0), builder.getInt64(blockSize));
+}
+
 }  // namespace
 
 size_t Geometry::knownExtent(unsigned axis) const {
   if (axis >= axes()) return 1;
-  if (walk == Walk::Range || !uniformGroups) return 0;
+  if (walk == Walk::Range || walk == Walk::Blocks || !uniformGroups) return 0;
   return walk == Walk::Group ? localSize[axis] : localSize[0] * localSize[1] * localSize[2];
 }
 
@@ -44,6 +48,10 @@ Value* Geometry::item(IRBuilderBase& builder, unsigned axis) const {
 Value* Geometry::extent(IRBuilderBase& builder, unsigned axis) const {
   if (axis >= axes()) return builder.getInt64(1);
   if (walk == Walk::Group) return actualSize(builder, axis);
+  if (walk == Walk::Blocks) {
+    Value* left = builder.CreateSub(field(builder, offsetof(LaunchContext, globalSize)), blockStart(builder));
+    return builder.CreateBinaryIntrinsic(Intrinsic::umin, left, builder.getInt64(blockSize));
+  }
   return builder.CreateMul(builder.CreateMul(actualSize(builder, 0), actualSize(builder, 1)),
                            actualSize(builder, 2));
 }
@@ -81,6 +89,11 @@ Value* Geometry::actualSize(IRBuilderBase& builder, unsigned axis) const {
   return builder.CreateBinaryIntrinsic(Intrinsic::umin, size, left);
 }
 
+Value* Geometry::blockItem(IRBuilderBase& builder, unsigned axis) const {
+  return axis == 0 ? builder.CreateNUWAdd(blockStart(builder), item(builder, 0))
+                   : numberBelow(builder, Primitive::GroupId, axis, 0);
+}
+
 Value* Geometry::linearId(IRBuilderBase& builder) const {
   Value* id = item(builder, axes() - 1);
   for (unsigned axis = axes() - 1; axis-- > 0;) {
@@ -90,7 +103,7 @@ Value* Geometry::linearId(IRBuilderBase& builder) const {
 }
 
 Value* Geometry::capacity(IRBuilderBase& builder) const {
-  const size_t size = localSize[0] * localSize[1] * localSize[2];
+  const size_t size = walk == Walk::Blocks ? blockSize : localSize[0] * localSize[1] * localSize[2];
   return size != 0 ? builder.getInt64(groupCapacity(size))
                    : field(builder, offsetof(LaunchContext, groupCapacity));
 }

@@ -12,6 +12,7 @@ struct Geometry {
     Range,      // nothing can observe groups: an item is a global id less the offset
     Group,      // an item is a local id
     FlatGroup,  // item 0 is the linear local id
+    Blocks,     // a range, in pieces of a row that stand in for groups
   };
   Walk walk = Walk::Group;
   unsigned dimensions = 3;
@@ -20,7 +21,7 @@ struct Geometry {
   Size3 localSize{};      // zero where it is not known
 
   /// How many axes the items have.
-  unsigned axes() const { return walk == Walk::FlatGroup ? 1 : dimensions; }
+  unsigned axes() const { return walk == Walk::FlatGroup || walk == Walk::Blocks ? 1 : dimensions; }
   /// Of items in a group; zero where it is not known.
   size_t knownExtent(unsigned axis) const;
 
@@ -30,6 +31,8 @@ struct Geometry {
   llvm::Value* localId(llvm::IRBuilderBase& builder, unsigned axis) const;
   llvm::Value* enqueuedSize(llvm::IRBuilderBase& builder, unsigned axis) const;
   llvm::Value* actualSize(llvm::IRBuilderBase& builder, unsigned axis) const;
+  /// What an item of the range is in terms of blocks.
+  llvm::Value* blockItem(llvm::IRBuilderBase& builder, unsigned axis) const;
   llvm::Value* linearId(llvm::IRBuilderBase& builder) const;
   /// How many work-items the group's state has room for.
   llvm::Value* capacity(llvm::IRBuilderBase& builder) const;

@@ -1,77 +1,20 @@
 #include "targets/cpu/vectoriser/merge_accesses.hpp"
 
-#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include <map>
 
 #include "targets/cpu/vectoriser/access.hpp"
-#include "targets/cpu/vectoriser/primitives.hpp"
+#include "targets/cpu/vectoriser/linear_address.hpp"
 
 namespace poclstatic::cpu {
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 
 namespace {
 
 constexpr unsigned longestRun = 16;
 constexpr unsigned largestUnrolledBody = 60;
-
-/// An address as a sum of multiples of values. In a small object only the low 32 bits need to be right.
-struct LinearAddress {
-  LinearAddress(const Instruction& access, const MemoryTraits& memory) {
-    const Value* pointer = getLoadStorePointerOperand(&access);
-    narrow = memory.isSmall(pointer);
-    while (const auto* element = dyn_cast<GEPOperator>(pointer)) {
-      SmallMapVector<Value*, APInt, 4> variables;
-      APInt fixed(64, 0);
-      element->collectOffset(access.getDataLayout(), 64, variables, fixed);
-      offset += fixed.getZExtValue();
-      for (const auto& [value, scale] : variables) add(value, scale.getZExtValue(), 0);
-      pointer = element->getPointerOperand();
-    }
-    terms[pointer] = 1;
-  }
-
-  void add(const Value* value, uint64_t scale, unsigned depth) {
-    constexpr unsigned maxDepth = 8;
-    const Value* left = nullptr;
-    const Value* right = nullptr;
-    const APInt* constant = nullptr;
-    const unsigned bits = value->getType()->getScalarSizeInBits();
-    const bool opens = depth < maxDepth && (bits == 64 || (narrow && bits == 32));
-    if (match(value, m_APInt(constant)) && bits <= 64) {
-      offset += scale * constant->getSExtValue();
-    } else if (opens && match(value, m_AddLike(m_Value(left), m_Value(right)))) {
-      add(left, scale, depth + 1);
-      add(right, scale, depth + 1);
-    } else if (opens && match(value, m_Mul(m_Value(left), m_APInt(constant)))) {
-      add(left, scale * constant->getSExtValue(), depth + 1);
-    } else if (opens && match(value, m_Shl(m_Value(left), m_APInt(constant))) && constant->ult(bits)) {
-      add(left, scale << constant->getZExtValue(), depth + 1);
-    } else if (opens && narrow && keepsLowWord(value, left)) {
-      add(left, scale, depth + 1);
-    } else {
-      terms[value] += scale;
-    }
-  }
-
-  static bool keepsLowWord(const Value* value, const Value*& source) {
-    if (match(value, m_And(m_Value(source), m_SpecificInt(UINT32_MAX)))) return true;
-    if (match(value, m_AShr(m_Shl(m_Value(source), m_SpecificInt(32)), m_SpecificInt(32)))) return true;
-    return match(value, m_CombineOr(m_ZExtOrSExt(m_Value(source)), m_Trunc(m_Value(source)))) &&
-           source->getType()->getScalarSizeInBits() >= 32;
-  }
-
-  int64_t distanceFrom(const LinearAddress& other) const {
-    return SignExtend64(offset - other.offset, narrow ? 32 : 64);
-  }
-
-  std::map<const Value*, uint64_t> terms;
-  uint64_t offset = 0;
-  bool narrow;
-};
 
 bool isCandidate(const Instruction& instruction, const TileShapes& shapes) {
   if (!isa<LoadInst, StoreInst>(instruction) || instruction.isVolatile() || instruction.isAtomic())
@@ -157,11 +100,11 @@ void mergeAccesses(Function& region, const Tile& tile, const MemoryTraits& memor
       bool joined = false;
       erase_if(open, [&](size_t index) {
         Family& family = families[index];
-        if (address && !joined && family.leader->getOpcode() == instruction.getOpcode() &&
-            sizeOf(*family.leader) == sizeOf(instruction) && family.address.terms == address->terms) {
-          const int64_t distance = address->distanceFrom(family.address);
+        const bool isAlike = address && !joined && family.leader->getOpcode() == instruction.getOpcode() &&
+                             sizeOf(*family.leader) == sizeOf(instruction);
+        if (const auto distance = isAlike ? address->distanceFrom(family.address) : std::nullopt) {
           joined =
-              distance % sizeOf(instruction) == 0 && family.members.emplace(distance, &instruction).second;
+              *distance % sizeOf(instruction) == 0 && family.members.emplace(*distance, &instruction).second;
           if (joined) return false;
         }
         return mayConflict(*family.leader, instruction);
@@ -188,17 +131,8 @@ bool requestRowUnrolling(Function& region, const Tile& tile, const MemoryTraits&
     unsigned walkedSize = 0;
     for (Instruction& access : *body) {
       if (!isCandidate(access, shapes)) continue;
-      uint64_t step = 0;
-      for (const auto& [term, scale] : LinearAddress(access, memory).terms) {
-        if (loop->isLoopInvariant(term)) continue;
-        const auto* counter = dyn_cast<PHINode>(term);
-        const APInt* increment = nullptr;
-        const bool counts = counter && match(counter->getIncomingValueForBlock(body),
-                                             m_AddLike(m_Specific(counter), m_APInt(increment)));
-        step += counts ? scale * increment->getSExtValue() : UINT32_MAX;
-      }
-      if (step == sizeOf(access) || -step == sizeOf(access))
-        walkedSize = std::max(walkedSize, sizeOf(access));
+      const auto step = LinearAddress(access, memory).stepIn(*loop);
+      if (step && std::abs(*step) == sizeOf(access)) walkedSize = std::max(walkedSize, sizeOf(access));
     }
     if (walkedSize == 0) continue;
     addStringMetadataToLoop(loop, "llvm.loop.unroll.count", std::min(8U, 32 / walkedSize));

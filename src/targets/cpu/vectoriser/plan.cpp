@@ -159,9 +159,11 @@ class RegionPlanner {
     });
 
     const unsigned registers = request_.memory.unit.registerCount;
-    unsigned copies = pressure.hasLoop ? (pressure.lanesDiverge ? 4 : 8) : 4;
+    const bool isLong = pressure.hasLoop || pressure.waitsOnLatency;
+    const unsigned budget = pressure.waitsOnLatency ? 3 * operationBudget : operationBudget;
+    unsigned copies = isLong && !pressure.lanesDiverge ? 8 : 4;
     copies = std::min({copies, registers * 5 / 4 / pressure.liveRegisters,
-                       operationBudget / std::max(1U, pressure.vectorOperations)});
+                       budget / std::max(1U, pressure.vectorOperations)});
     if (pressure.walksApart) copies = 1;
     // Wider values fill several registers already, and more lanes would wait longer for the slowest.
     if (pressure.lanesDiverge && pressure.hasLoop)
@@ -179,8 +181,7 @@ class RegionPlanner {
       return count;
     };
     if (narrow.width == 1) {
-      const bool interleaves =
-          pressure.hasLoop && !pressure.rowsDiverge && !request_.forced.width && !mapsRows_;
+      const bool interleaves = isLong && !pressure.rowsDiverge && !request_.forced.width && !mapsRows_;
       tile.rows = interleaves ? fitting(std::min(copies, maxScalarRows), 0, 1) : 1;
     } else if (pressure.hasLoop && pressure.rowsShareLoads && !pressure.rowsDiverge && copies > 1) {
       // Shared loads need no register for each copy, so there is room for twice as many.
@@ -189,7 +190,7 @@ class RegionPlanner {
       plan.rowsShareLoads = true;
     } else {
       tile.registers = fitting(copies, tile.laneAxis, tile.width);
-      tile.rows = hasRows && (pressure.hasLoop || pressure.rowsShareLoads) && !pressure.rowsDiverge
+      tile.rows = hasRows && (isLong || pressure.rowsShareLoads) && !pressure.rowsDiverge
                       ? fitting(copies / tile.registers, tile.rowAxis, 1)
                       : 1;
     }

@@ -51,6 +51,10 @@ enum class Primitive : uint8_t {
   Expect,   // abandons the tile unless the operand is true
 };
 
+/// A Barrier with this index is a pause: those that reach it go on before the others, who do not wait for
+/// it. A kernel has at most one, in an outermost loop.
+inline constexpr uint32_t pauseIndex = 1;
+
 enum class Combine : uint8_t { Add, Mul, Min, Max, UMin, UMax, And, Or, Xor };
 
 struct PrimitiveCall {

@@ -35,7 +35,7 @@ class Cutter {
       : kernel_(kernel), geometry_(geometry), state_(state) {}
 
   Regions cut() {
-    regions_.slots.push_back(Type::getInt32Ty(kernel_.getContext()));
+    regions_.slots.assign(2, Type::getInt32Ty(kernel_.getContext()));
     if (!usesPrimitive(kernel_, [](Primitive kind) { return kind == Primitive::Barrier; })) {
       regions_.list.push_back({&kernel_, {}, true});
       return regions_;
@@ -57,6 +57,7 @@ class Cutter {
       if (isPrimitive(&instruction, Primitive::Barrier)) barriers.push_back(&instruction);
     }
     for (Instruction* barrier : reverse(barriers)) {
+      if (primitiveOf(barrier).value_or(PrimitiveCall{}).index == pauseIndex) paused_ = starts_.size();
       startRegionAt(barrier);
       barrier->eraseFromParent();
     }
@@ -72,10 +73,10 @@ class Cutter {
     const BlockOrder order(kernel_);
     const GroupShapes shapes(order, geometry_.axes());
     shapes_ = shapes;
-    const bool mayPart =
-        !all_of(starts_, [&](BasicBlock* start) { return shapes.allPass(order.positionOf(start)); });
-    // Some work-items may have returned while others go on, so each notes which region it waits for.
-    if (mayPart) awaited_ = state_.reserve(sizeof(uint32_t));
+    for (const auto& [region, start] : enumerate(starts_))
+      mayPart_ |= region != paused_ && !shapes.allPass(order.positionOf(start));
+    // Some work-items may have left while others go on, so each notes which region it waits for.
+    if (mayPart_ || paused_) awaited_ = state_.reserve(sizeof(uint32_t));
   }
 
   static bool isPure(const Instruction& instruction) {
@@ -156,7 +157,8 @@ class Cutter {
         return copies[original] = copy;
       };
       for (Instruction* value : live[region]) carry(carry, value);
-      before.CreateStore(before.getInt32(region), slotAddress(before, nextRegionSlot));
+      before.CreateStore(before.getInt32(region),
+                         slotAddress(before, region == paused_ ? pausedRegionSlot : nextRegionSlot));
       if (awaited_) await(before, region);
     }
 
@@ -298,7 +300,8 @@ class Cutter {
     remapInstructionsInBlocks(cloned, copies);
 
     const unsigned number = regionAt_.lookup(start);
-    if (awaited_ && number != 0) {
+    region.resumes = number == paused_;
+    if (region.resumes || (mayPart_ && number != 0)) {
       LoadInst* awaited =
           entry.CreateLoad(entry.getInt32Ty(), state_.element(entry, *awaited_, sizeof(uint32_t)));
       setObject(*awaited, "awaited");
@@ -319,6 +322,8 @@ class Cutter {
   std::vector<BasicBlock*> starts_;
   DenseMap<const BasicBlock*, unsigned> regionAt_;
   std::vector<Shapes> shapes_;
+  bool mayPart_ = false;
+  std::optional<unsigned> paused_;
   std::optional<uint64_t> awaited_;
   DenseMap<const Instruction*, Home> homes_;
   DenseMap<const Instruction*, BasicBlock*> definedIn_;  // for each save, where its value comes from

@@ -11,10 +11,13 @@ struct Region {
   llvm::Function* body = nullptr;
   std::vector<unsigned> successors;
   bool mayReturn = false;
+  bool resumes = false;  // after a pause
 };
 
 /// This slot names the region that comes next. The driver clears it, and zero means none.
 inline constexpr unsigned nextRegionSlot = 0;
+/// This one likewise names a region that resumes, which goes first.
+inline constexpr unsigned pausedRegionSlot = 1;
 
 struct Regions {
   std::vector<Region> list;

@@ -1,0 +1,224 @@
+// Kernels that reach one of the vectoriser's special paths each, checked against plain C++.
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <functional>
+
+#include "support/client.hpp"
+
+namespace {
+
+using namespace test;
+using Words = std::vector<cl_uint>;
+
+std::string eachTier() {
+  return "-poclstatic-verify " +
+         std::string(GENERATE("-poclstatic-tier=generic -poclstatic-width=1", "-poclstatic-tier=generic",
+                              "-poclstatic-tier=tuned", "-poclstatic-tier=tuned -poclstatic-isa=avx2",
+                              "-poclstatic-tier=tuned -poclstatic-isa=sse",
+                              "-poclstatic-tier=tuned -poclstatic-breadth-first"));
+}
+
+template <class Formula>
+Words table(size_t count, Formula formula) {
+  Words words(count);
+  for (cl_uint index = 0; index < count; ++index) words[index] = formula(index);
+  return words;
+}
+
+Words noise(size_t count) {
+  return table(count, [](cl_uint index) { return index * 2654435761U >> 7; });
+}
+
+}  // namespace
+
+TEST_CASE("A barrier in a loop keeps each work-item's counter and sum") {
+  const Fixture cl;
+  const size_t size = GENERATE(1, 7, 64);
+  const auto out = cl.zeros<cl_uint>(2 * size);
+  cl.run(cl.kernel(R"(kernel void k(global uint* out, local uint* ring) {
+    uint me = get_local_id(0), sum = 0;
+    for (uint turn = me; turn < me + 3; ++turn) {
+      ring[me] = turn;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      sum = 10 * sum + ring[(me + 1) % get_local_size(0)];
+      barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    out[get_global_id(0)] = sum;
+  })",
+                   eachTier()),
+         {{2 * size}, {size}}, out, Local{size * sizeof(cl_uint)});
+  CHECK(cl.read(out) == table(2 * size, [&](cl_uint id) { return 111 * ((id + 1) % size) + 12; }));
+}
+
+TEST_CASE("Work-items that return before a barrier leave the others to finish") {
+  const Fixture cl;
+  const auto out = cl.zeros<cl_uint>(80);
+  cl.run(cl.kernel(R"(kernel void k(global uint* out) {
+    local uint shared[40];
+    uint me = get_local_id(0);
+    if (me % 2 == 0) return;
+    for (uint turn = 1; turn <= 3; ++turn) {
+      shared[me] = me * turn;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[get_global_id(0)] += shared[40 - me];
+      barrier(CLK_LOCAL_MEM_FENCE);
+    }
+  })",
+                   eachTier()),
+         {{80}, {40}}, out);
+  CHECK(cl.read(out) == table(80, [](cl_uint id) { return id % 2 * 6 * (40 - id % 40); }));
+}
+
+TEST_CASE("Four hundred conditional barriers give the right result") {
+  const Fixture cl;
+  std::string source =
+      "kernel void k(global uint* io, uint on) { local uint t[2][8]; uint me = get_local_id(0), v = io[me], "
+      "side = 0;";
+  Words expected = noise(8);
+  const auto io = cl.buffer(expected);
+  const cl_uint on = 0x9a3c51e7;
+  for (unsigned stage = 0; stage < 400; ++stage) {
+    source += "if (on >> " + std::to_string(stage % 32) +
+              " & 1) { t[side][me] = v; barrier(CLK_LOCAL_MEM_FENCE);" +
+              " v = 3 * v + t[side][(me + 1) % 8]; side ^= 1; }\n";
+    if (on >> stage % 32 & 1)
+      expected = table(8, [&](cl_uint me) { return 3 * expected[me] + expected[(me + 1) % 8]; });
+  }
+  cl.run(cl.kernel(source + "io[me] = v; }", "-poclstatic-tier=generic"), {{8}, {8}}, io, on);
+  CHECK(cl.read(io) == expected);
+}
+
+TEST_CASE("A private array keeps its contents across a barrier") {
+  const Fixture cl;
+  const auto out = cl.zeros<cl_uint>(100);
+  cl.run(cl.kernel(R"(kernel void k(global uint* out, uint step) {
+    uint own[50], id = get_global_id(0);
+    for (uint i = 0; i < 50; ++i) own[i * step % 50] = id + i;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    out[id] = own[id % 50 * step % 50];
+  })",
+                   eachTier()),
+         {{100}, {20}}, out, cl_uint{7});
+  CHECK(cl.read(out) == table(100, [](cl_uint id) { return id + id % 50; }));
+}
+
+TEST_CASE("An unsigned index that wraps in a work-item that is off is harmless") {
+  const Fixture cl;
+  const auto out = cl.zeros<cl_uint>(90);
+  const Words input = noise(90);
+  cl.run(cl.kernel(R"(kernel void k(global uint* out, global const uint* in, uint back) {
+    uint id = get_global_id(0);
+    if (id >= back) out[id] = in[id - back];
+  })",
+                   eachTier()),
+         {{90}}, out, cl.buffer(input), cl_uint{3});
+  CHECK(cl.read(out) == table(90, [&](cl_uint id) { return id < 3 ? 0 : input[id - 3]; }));
+}
+
+TEST_CASE("Ids beyond 32 bits are exact") {
+  const Fixture cl;
+  const auto out = cl.zeros<cl_uint>(100);
+  const size_t offset = (size_t{1} << 32) - 40;
+  cl.run(cl.kernel(R"(kernel void k(global uint* out) {
+    out[get_global_id(0) - get_global_offset(0)] = (get_global_id(0) >> 32) + ((ulong)(uint)get_global_id(0) >> 31) * 2;
+  })",
+                   eachTier()),
+         {{100}, {}, {offset}}, out);
+  CHECK(cl.read(out) == table(100, [](cl_uint id) { return id < 40 ? 2 : 1; }));
+}
+
+TEST_CASE("A grid-stride loop visits each element once and in order") {
+  const Fixture cl;
+  const Words input = noise(10'000);
+  const size_t items = 2100;
+  const auto out = cl.zeros<cl_uint>(items);
+  const std::string sharing = GENERATE(
+      "",
+      "local uint t[100]; t[get_local_id(0)] = sum; barrier(CLK_LOCAL_MEM_FENCE); sum = t[get_local_id(0)];");
+  cl.run(cl.kernel(R"(kernel void k(global uint* out, global const uint* in, int count) {
+    uint sum = 0;
+    for (int i = get_global_id(0); i < count; i += get_global_size(0)) sum = 3 * sum + in[i];
+  )" + sharing + "out[get_global_id(0)] = sum; }",
+                   eachTier()),
+         {{items}, {100}}, out, cl.buffer(input), cl_int{10'000});
+  CHECK(cl.read(out) == table(items, [&](cl_uint id) {
+          cl_uint sum = 0;
+          for (size_t at = id; at < input.size(); at += items) sum = 3 * sum + input[at];
+          return sum;
+        }));
+}
+
+TEST_CASE("Counts reach a buffer's first elements and its last alike") {
+  const Fixture cl;
+  const Words input = noise(50'000);
+  Words expected(6000, 5);
+  const auto counts = cl.buffer(expected);
+  for (const cl_uint word : input) expected[word % 6000] += 2;
+  cl.run(cl.kernel(R"(kernel void k(global uint* counts, global const uint* in) {
+    atomic_add(&counts[in[get_global_id(0)] % 6000], 3);
+    atomic_dec(&counts[in[get_global_id(0)] % 6000]);
+  })",
+                   eachTier()),
+         {{input.size()}}, counts, cl.buffer(input));
+  CHECK(cl.read(counts) == expected);
+}
+
+TEST_CASE("Work-items that take turns at a spin lock all get through") {
+  const Fixture cl;
+  const auto state = cl.zeros<cl_uint>(2);
+  cl.run(cl.kernel(R"(kernel void k(volatile global uint* state) {
+    while (atomic_cmpxchg(state, 0, 1) != 0) {}
+    state[1] += 1;
+    atomic_xchg(state, 0);
+  })",
+                   eachTier()),
+         {{256}, {64}}, state);
+  CHECK(cl.read(state) == Words{0, 256});
+}
+
+TEST_CASE("Groups of one work-item each have local memory of their own") {
+  const Fixture cl;
+  const auto out = cl.zeros<cl_uint>(70);
+  cl.run(cl.kernel(R"(kernel void k(global uint* out, uint step) {
+    local uint table[32];
+    for (uint i = 0; i < 32; ++i) table[i * step % 32] = get_group_id(0) * i;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_group_id(0) + get_local_id(0)] = table[get_group_id(0) * step % 32];
+  })",
+                   eachTier()),
+         {{70}, {1}, {5}}, out, cl_uint{3});
+  CHECK(cl.read(out) == table(70, [](cl_uint id) { return id * (id % 32); }));
+}
+
+TEST_CASE("A store that is larger than the caches arrives whole") {
+  const Fixture cl;
+  const size_t count = size_t{13} << 20;
+  const auto out = cl.zeros<cl_uint>(count);
+  cl.run(cl.kernel("kernel void k(global uint* out) { out[get_global_id(0)] = get_global_id(0); }",
+                   "-poclstatic-tier=tuned"),
+         {{count - 3}, {}, {GENERATE(size_t{0}, size_t{3})}}, out);
+  const Words words = cl.read(out);
+  CHECK(std::equal(words.begin() + 3, words.end() - 3, table(count, std::identity()).begin() + 3));
+}
+
+TEST_CASE("A kernel stays right when what it was specialised on changes") {
+  const Fixture cl;
+  const Kernel kernel = cl.kernel(R"(kernel void k(global uint* out, global const uint* in, uint pitch) {
+    uint x = get_global_id(0), y = get_global_id(1), at = y * pitch + x;
+    out[at] = in[at] + get_local_size(0);
+    out[at] += in[at];
+  })",
+                                  "-poclstatic-tier=tuned");
+  for (cl_uint turn = 0; turn < 24; ++turn) {
+    CAPTURE(turn);
+    const cl_uint size = turn + 1;
+    const cl_uint pitch = 2 * size;
+    const bool overlaps = turn % 3 == 2;
+    const Words input = noise(size_t{pitch} * 4);
+    const auto out = cl.buffer(input);
+    const auto in = cl.buffer(input);
+    cl.run(kernel, {{pitch, 4}, {size, 2}}, out, overlaps ? out : in, pitch);
+    CHECK(cl.read(out) ==
+          table(input.size(), [&](cl_uint at) { return 2 * input[at] + (overlaps ? 2 : 1) * size; }));
+  }
+}
