@@ -17,6 +17,7 @@ struct LaunchFacts {
   uint64_t valueOf(Fact::Kind kind, uint32_t index = 0) const;
   bool holds(const Fact& fact) const;
   bool hasLocalArguments() const;
+  Footprint footprintClass() const { return static_cast<Footprint>(valueOf(Fact::Kind::Footprint)); }
 };
 
 /// Answers the code generator's questions about a launch, and notes the answers that it relies on.

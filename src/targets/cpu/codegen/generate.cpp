@@ -225,6 +225,7 @@ class Generator {
                             : request.hasSubGroups ? Size3{local[0] * local[1] * local[2], 1, 1}
                                                    : local;
     request.memory.unit = instructions_.unit;
+    request.memory.beyondCache = request.tuned && launch_.footprintClass() != Footprint::NearCache;
     request.memory.smallObjects =
         staysInKnownObjects(body) && assumptions_.assumeTrue(Fact::Kind::SmallObjects);
     request.forced = {request.hasSubGroups ? subGroupSize : numberHint(program_, "width", 1, 64),

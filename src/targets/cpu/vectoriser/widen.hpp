@@ -13,6 +13,7 @@ struct MemoryTraits {
   /// Every global object is within smallObjectLimit, so addresses in one that agree in their low 32 bits are
   /// equal.
   bool smallObjects = false;
+  bool beyondCache = false;
 
   bool isSmall(const llvm::Value* pointer) const {
     const unsigned space = pointer->getType()->getPointerAddressSpace();

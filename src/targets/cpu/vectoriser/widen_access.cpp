@@ -327,7 +327,10 @@ class AccessEmitter {
       return tagged(builder_.CreateMaskedLoad(vectorType_, address, alignment_, lanes,
                                               Constant::getNullValue(vectorType_)));
     };
-    const bool masksCost = !memory_.unit.cheapMasks && (isStore_ || access_.elementSize < 4);
+    // Masked moves can be slow in themselves, and they do not set the processor prefetching.
+    const bool streams = memory_.beyondCache && !piece_.mask.leads &&
+                         pointer_->getType()->getPointerAddressSpace() == globalSpace;
+    const bool masksCost = streams || (!memory_.unit.cheapMasks && (isStore_ || access_.elementSize < 4));
     if (!masksCost && !isa<Constant>(lanes)) return masked();
     Value* bits = values_.bitsOf(lanes);
     return values_.choose(builder_.CreateICmpEQ(bits, Constant::getAllOnesValue(bits->getType())), whole,
