@@ -5,7 +5,8 @@ import pyopencl as cl
 from numpy.testing import assert_allclose, assert_array_equal
 from pyopencl import algorithm, array, clmath, clrandom
 
-queue = cl.CommandQueue(cl.Context(cl.get_platforms()[0].get_devices()))
+context = cl.Context(cl.get_platforms()[0].get_devices())
+queue = cl.CommandQueue(context)
 count = 100_003
 device_reals = clrandom.rand(queue, count, np.float64)
 device_keys = clrandom.rand(queue, count, np.int32, a=0, b=10_000)
@@ -23,6 +24,6 @@ assert_array_equal(array.take(device_reals, device_keys).get(), reals[keys])
 kept, kept_count, _ = algorithm.copy_if(device_keys, "ary[i] > 300")
 assert_array_equal(kept.get()[: kept_count.get()], keys[keys > 300])
 
-sort = algorithm.RadixSort(queue.context, "int *keys", key_expr="keys[i]", sort_arg_names=["keys"])
+sort = algorithm.RadixSort(context, "int *keys", key_expr="keys[i]", sort_arg_names=["keys"])
 (in_order,), _ = sort(device_keys, key_bits=14)
 assert_array_equal(in_order.get(), np.sort(keys))
