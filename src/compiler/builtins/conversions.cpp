@@ -4,7 +4,6 @@
 
 #include <llvm/ADT/StringSwitch.h>
 
-#include <array>
 #include <cmath>
 
 namespace poclstatic::builtins {
@@ -12,30 +11,10 @@ namespace {
 
 using llvm::Value;
 
-struct NamedType {
-  std::string_view name;
-  Kind kind;
-  unsigned bits;
-};
-
-constexpr std::array<NamedType, 11> namedTypes{{
-    {"char", Kind::Signed, 8},
-    {"uchar", Kind::Unsigned, 8},
-    {"short", Kind::Signed, 16},
-    {"ushort", Kind::Unsigned, 16},
-    {"int", Kind::Signed, 32},
-    {"uint", Kind::Unsigned, 32},
-    {"long", Kind::Signed, 64},
-    {"ulong", Kind::Unsigned, 64},
-    {"half", Kind::Float, 16},
-    {"float", Kind::Float, 32},
-    {"double", Kind::Float, 64},
-}};
-
 std::optional<Parameter> consumeType(std::string_view& name) {
-  for (const auto& [spelling, kind, bits] : namedTypes) {
-    if (!consume(name, spelling)) continue;
-    if (const auto width = consumeWidth(name)) return Parameter{kind, bits, *width};
+  for (const NumberType& type : numberTypes) {
+    if (!consume(name, type.name)) continue;
+    if (const auto width = consumeWidth(name)) return Parameter{type.kind, type.bits, *width};
     break;
   }
   return std::nullopt;

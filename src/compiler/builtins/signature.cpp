@@ -1,33 +1,9 @@
 #include "compiler/builtins/signature.hpp"
 
-#include <array>
 #include <charconv>
 
 namespace poclstatic::builtins {
 namespace {
-
-struct ScalarCode {
-  std::string_view code;
-  Kind kind;
-  unsigned bits;
-};
-
-constexpr std::array<ScalarCode, 14> scalarCodes{{
-    {"c", Kind::Signed, 8},
-    {"a", Kind::Signed, 8},
-    {"h", Kind::Unsigned, 8},
-    {"s", Kind::Signed, 16},
-    {"t", Kind::Unsigned, 16},
-    {"i", Kind::Signed, 32},
-    {"j", Kind::Unsigned, 32},
-    {"l", Kind::Signed, 64},
-    {"m", Kind::Unsigned, 64},
-    {"Dh", Kind::Float, 16},
-    {"f", Kind::Float, 32},
-    {"d", Kind::Float, 64},
-    {"b", Kind::Other, 0},
-    {"v", Kind::Other, 0},
-}};
 
 std::optional<std::string_view> consumeName(std::string_view& text) {
   const auto length = consumeNumber(text);
@@ -63,8 +39,9 @@ class ParameterReader {
   }
 
   std::optional<Parameter> scalar() {
-    for (const auto& [code, kind, bits] : scalarCodes) {
-      if (consume(text_, code)) return Parameter{kind, bits};
+    if (consume(text_, "b") || consume(text_, "v")) return Parameter{};  // bool and void
+    for (const NumberType& type : numberTypes) {
+      if (consume(text_, type.mangled)) return Parameter{type.kind, type.bits};
     }
     return std::nullopt;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -8,6 +9,28 @@
 namespace poclstatic::builtins {
 
 enum class Kind : uint8_t { Signed, Unsigned, Float, Other };
+
+struct NumberType {
+  std::string_view name;
+  std::string_view mangled;
+  Kind kind;
+  unsigned bits;
+};
+
+inline constexpr auto numberTypes = std::to_array<NumberType>({
+    {"char", "c", Kind::Signed, 8},
+    {"signed char", "a", Kind::Signed, 8},
+    {"uchar", "h", Kind::Unsigned, 8},
+    {"short", "s", Kind::Signed, 16},
+    {"ushort", "t", Kind::Unsigned, 16},
+    {"int", "i", Kind::Signed, 32},
+    {"uint", "j", Kind::Unsigned, 32},
+    {"long", "l", Kind::Signed, 64},
+    {"ulong", "m", Kind::Unsigned, 64},
+    {"half", "Dh", Kind::Float, 16},
+    {"float", "f", Kind::Float, 32},
+    {"double", "d", Kind::Float, 64},
+});
 
 /// What a mangled name says of a parameter, apart from qualifiers and address space.
 struct Parameter {
