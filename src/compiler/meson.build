@@ -24,6 +24,7 @@ sources += files(
   'executable.cpp',
   'front_end.cpp',
   'included_files.cpp',
+  'inliner.cpp',
   'ir.cpp',
   'isolation.cpp',
   'kernel_info.cpp',

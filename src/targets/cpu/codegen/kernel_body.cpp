@@ -4,8 +4,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ReplaceConstant.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler/inliner.hpp"
 #include "targets/cpu/codegen/variant.hpp"
 #include "targets/cpu/vectoriser/llvm_passes.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
@@ -15,9 +15,6 @@ namespace poclstatic::cpu {
 using namespace llvm;
 
 namespace {
-
-/// A function stays out of line if its copies would add more instructions than this.
-constexpr uint64_t inliningBudget = 20'000;
 
 /// Makes one instruction mean the same in every variant, and drops hints that no variant may trust.
 void normalise(Instruction& instruction, bool fusesMultiplyAdd) {
@@ -115,44 +112,6 @@ Function* wrap(Function& kernel) {
   return body;
 }
 
-class Inliner {
- public:
-  /// Callees first, so that each is simplified once however often it is copied.
-  void flatten(Function& function) {
-    SmallVector<CallInst*> calls;
-    bool needsTidying = false;
-    for (Instruction& instruction : instructions(function)) {
-      needsTidying |= isa<AllocaInst>(instruction);
-      auto* call = dyn_cast<CallInst>(&instruction);
-      if (call && call->getCalledFunction() && !call->getCalledFunction()->isDeclaration())
-        calls.push_back(call);
-    }
-    for (CallInst* call : calls) {
-      Function& callee = *call->getCalledFunction();
-      if (!isInlined(callee)) continue;
-      InlineFunctionInfo info;
-      InlineFunction(*call, info);
-      needsTidying |= !info.StaticAllocas.empty();
-      if (callee.use_empty()) callee.dropAllReferences();
-    }
-    if (needsTidying) tidyFunction(function);
-  }
-
- private:
-  bool isInlined(Function& callee) {
-    if (const auto known = verdicts_.find(&callee); known != verdicts_.end()) return known->second;
-    flatten(callee);
-    const bool isCheap = !callee.hasFnAttribute(Attribute::NoInline) &&
-                         uint64_t{callee.getInstructionCount()} * (callee.getNumUses() - 1) <= inliningBudget;
-    constexpr unsigned trivialSize = 40;
-    const bool isTrivial =
-        !callee.hasFnAttribute(Attribute::NoInline) && callee.getInstructionCount() <= trivialSize;
-    return verdicts_[&callee] = isCheap || isTrivial || usesPrimitive(callee, [](Primitive) { return true; });
-  }
-
-  DenseMap<const Function*, bool> verdicts_;
-};
-
 }  // namespace
 
 KernelBody makeKernelBody(llvm::Module& module, const KernelInfo& kernel, bool fusesMultiplyAdd) {
@@ -161,7 +120,9 @@ KernelBody makeKernelBody(llvm::Module& module, const KernelInfo& kernel, bool f
   for (Function& function : module) normalise(function, fusesMultiplyAdd);
   const uint64_t localVariableBytes = placeLocalVariables(module);
   Function* body = wrap(*module.getFunction(kernel.name));
-  Inliner().flatten(*body);
+  inlineCalls(
+      *body, [](const Function& callee) { return usesPrimitive(callee, [](Primitive) { return true; }); },
+      tidyFunction);
   tidyFunction(*body);
   keepOnly(module, References().from({body}));
   return {body, localVariableBytes};
