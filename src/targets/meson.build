@@ -1,4 +1,5 @@
 subdir('cpu')
 sources += files(
+  'common_properties.cpp',
   'targets.cpp',
 )
