@@ -1,5 +1,6 @@
 #include "support/client.hpp"
 
+#include <cstdlib>
 #include <stdexcept>
 
 namespace test {
@@ -18,9 +19,14 @@ void release(cl_program handle) { clReleaseProgram(handle); }
 void release(cl_kernel handle) { clReleaseKernel(handle); }
 void release(cl_event handle) { clReleaseEvent(handle); }
 
-Fixture::Fixture() {
+cl_device_type chosenDeviceType() {
+  const char* kind = std::getenv("TEST_DEVICE");
+  return kind != nullptr && std::string(kind) == "gpu" ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_ALL;
+}
+
+Fixture::Fixture(cl_device_type type) {
   check(clGetPlatformIDs(1, &platform, nullptr), "clGetPlatformIDs");
-  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr), "clGetDeviceIDs");
+  check(clGetDeviceIDs(platform, type, 1, &device, nullptr), "clGetDeviceIDs");
   context = create(clCreateContext, nullptr, 1, &device, nullptr, nullptr);
   queue = create(clCreateCommandQueueWithProperties, context, device, nullptr);
 }

@@ -138,9 +138,13 @@ void setArguments([[maybe_unused]] cl_kernel kernel, const Arguments&... argumen
   (setArgument(kernel, index++, arguments), ...);
 }
 
-/// The first device, with a new context and an in-order queue.
+/// Any device, or a GPU if the environment has TEST_DEVICE=gpu.
+cl_device_type chosenDeviceType();
+
+/// The first device of a type, with a new context and an in-order queue.
 struct Fixture {
-  Fixture();
+  Fixture() : Fixture(chosenDeviceType()) {}
+  explicit Fixture(cl_device_type type);
 
   /// A program that is not built yet.
   Program program(const std::string& source) const;
