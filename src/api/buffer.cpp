@@ -11,6 +11,8 @@ cl_mem createBuffer(Context& context, const cl_mem_properties* properties, cl_me
   MemoryOptions options = memoryOptions(properties, flags, hostPointer);
   require(size != 0 && size <= context.maxAllocation(), CL_INVALID_BUFFER_SIZE,
           "size is zero or exceeds CL_DEVICE_MAX_MEM_ALLOC_SIZE");
+  require(options.properties.size() <= 1 || !context.movesMemory(), CL_INVALID_OPERATION,
+          "a device of the context lacks cl_ext_buffer_device_address");
   if (hostPointer != nullptr) {
     const Ref<SharedAllocation> shared = context.sharedMemory().containing(hostPointer);
     require(!shared || size <= shared->range().end - addressOf(hostPointer), CL_INVALID_BUFFER_SIZE,

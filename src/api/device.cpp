@@ -12,10 +12,11 @@ std::vector<Ref<Device>> devicesOfType(cl_device_type type) {
                                    CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
   require(type == CL_DEVICE_TYPE_ALL || (type != 0 && (type & ~known) == 0), CL_INVALID_DEVICE_TYPE,
           "device_type is not valid");
-  const std::vector<Ref<Device>>& all = Platform::instance().devices();
+  const Platform& platform = Platform::instance();
+  if ((type & ~cl_device_type{CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU}) == 0) return {platform.host()};
   std::vector<Ref<Device>> matching;
-  for (const Ref<Device>& device : all) {
-    const cl_device_type asDefault = device == all.front() ? CL_DEVICE_TYPE_DEFAULT : 0;
+  for (const Ref<Device>& device : platform.devices()) {
+    const cl_device_type asDefault = device.get() == &platform.host() ? CL_DEVICE_TYPE_DEFAULT : 0;
     if (((device->property<cl_device_type>(CL_DEVICE_TYPE) | asDefault) & type) != 0)
       matching.push_back(device);
   }
@@ -130,7 +131,9 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint capa
     require(devices != nullptr ? capacity != 0 : count != nullptr, CL_INVALID_VALUE,
             "there is no room for the devices or their number");
     if (count != nullptr) *count = 0;
-    const std::vector<Ref<Device>> matching = devicesOfType(type);
+    // The first of all devices is known without opening any driver.
+    const bool wantsFirst = type == CL_DEVICE_TYPE_ALL && capacity == 1 && count == nullptr;
+    const std::vector<Ref<Device>> matching = devicesOfType(wantsFirst ? CL_DEVICE_TYPE_DEFAULT : type);
     for (size_t index = 0; devices != nullptr && index < std::min<size_t>(capacity, matching.size());
          ++index) {
       devices[index] = handleOf(matching[index].get());

@@ -35,9 +35,10 @@ HostCall describeNativeKernel(const Queue& queue, void(CL_CALLBACK* function)(vo
     }
     std::memcpy(&arguments[offset], &address, sizeof address);
   }
-  return {[function, arguments = std::move(arguments), held = std::move(held)]() mutable {
-    function(arguments.empty() ? nullptr : arguments.data());
-  }};
+  return {[function, arguments = std::move(arguments)]() mutable {
+            function(arguments.empty() ? nullptr : arguments.data());
+          },
+          std::move(held)};
 }
 
 }  // namespace
@@ -122,6 +123,9 @@ cl_int clEnqueueNativeKernel(cl_command_queue handle, void(CL_CALLBACK* function
                              const void** locations, cl_uint waitCount, const cl_event* waits,
                              cl_event* event) {
   return enqueue(handle, CL_COMMAND_NATIVE_KERNEL, {waitCount, waits, event}, CL_FALSE, [&](Queue& queue) {
+    require((queue.device().property<cl_device_exec_capabilities>(CL_DEVICE_EXECUTION_CAPABILITIES) &
+             CL_EXEC_NATIVE_KERNEL) != 0,
+            CL_INVALID_OPERATION, "the device cannot run native kernels");
     require(function != nullptr, CL_INVALID_VALUE, "user_func is null");
     require((block == nullptr) == (blockSize == 0), CL_INVALID_VALUE, "args does not agree with cb_args");
     require((bufferCount == 0) == (buffers == nullptr) && (bufferCount == 0) == (locations == nullptr),

@@ -134,14 +134,21 @@ void* enqueueMap(cl_command_queue handle, cl_command_type type, const EventArgum
     requireMappable(mapping.memory, flags);
     const Ref<Memory> memory = mapping.memory;
     const bool writes = (flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) != 0;
-    memory->addMapping(mapping.pointer, writes ? mapping.region : Region{});
+    Operation operation = Marker{};
+    if (memory->residency() != nullptr) {
+      MemoryUse use = mapping.place.use(mapping.extent, writes);
+      if ((flags & CL_MAP_WRITE) != 0) use.access = Access::Update;
+      operation.work = Migration{{use}};
+    }
+    void* pointer = mapping.place.address;
+    memory->addMapping(pointer, writes ? mapping.region : Region{});
     try {
-      submit(queue, type, Marker{}, waits, events.event, blocking != CL_FALSE);
+      submit(queue, type, std::move(operation), waits, events.event, blocking != CL_FALSE);
     } catch (const std::exception&) {
-      memory->removeMapping(mapping.pointer);
+      memory->removeMapping(pointer);
       throw;
     }
-    return mapping.pointer;
+    return pointer;
   };
   return guarded(handle, error, body, function);
 }
@@ -179,12 +186,19 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue handle, cl_mem memoryHandle, voi
 cl_int clEnqueueMigrateMemObjects(cl_command_queue handle, cl_uint count, const cl_mem* objects,
                                   cl_mem_migration_flags flags, cl_uint waitCount, const cl_event* waits,
                                   cl_event* event) {
-  return enqueue(handle, CL_COMMAND_MIGRATE_MEM_OBJECTS, {waitCount, waits, event}, CL_FALSE,
-                 [&](Queue& queue) {
-                   require(count != 0 && objects != nullptr, CL_INVALID_VALUE, "mem_objects is empty");
-                   for (cl_mem object : std::span(objects, count))
-                     unwrapIn<Memory>(queue.context(), object, "an entry of mem_objects");
-                   requireMigrationFlags(flags);
-                   return Marker{};
-                 });
+  return enqueue(
+      handle, CL_COMMAND_MIGRATE_MEM_OBJECTS, {waitCount, waits, event}, CL_FALSE,
+      [&](Queue& queue) -> Operation {
+        require(count != 0 && objects != nullptr, CL_INVALID_VALUE, "mem_objects is empty");
+        const bool discards = (flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) != 0;
+        Migration migration{.uses = {}, .toHost = (flags & CL_MIGRATE_MEM_OBJECT_HOST) != 0};
+        for (cl_mem object : std::span(objects, count)) {
+          auto& memory = unwrapIn<Memory>(queue.context(), object, "an entry of mem_objects");
+          if (memory.residency() != nullptr)
+            migration.uses.push_back({memory, memory.range(), discards ? Access::Overwrite : Access::Read});
+        }
+        requireMigrationFlags(flags);
+        if (migration.uses.empty()) return Marker{};
+        return migration;
+      });
 }

@@ -28,7 +28,8 @@ Fill linearFill(Place target, size_t size, const void* pattern, size_t patternSi
 /// A whole clEnqueueMap*. `locate(Queue&)` validates the other arguments, and says what is mapped where.
 struct Mapping {
   Memory& memory;
-  void* pointer;
+  Place place;
+  Size3 extent;
   Region region{};  // if given, two mappings for writing may not overlap
 };
 void* enqueueMap(cl_command_queue queue, cl_command_type type, const EventArguments& events, cl_bool blocking,

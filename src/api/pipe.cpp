@@ -25,6 +25,11 @@ cl_mem clCreatePipe(cl_context contextHandle, cl_mem_flags flags, cl_uint packet
                     const cl_pipe_properties* properties, cl_int* error) {
   return guarded(contextHandle, error, [&] {
     auto& context = unwrap<Context>(contextHandle);
+    const auto hasPipes = [](const Ref<Device>& device) {
+      return device->property<cl_bool>(CL_DEVICE_PIPE_SUPPORT) != CL_FALSE;
+    };
+    require(std::ranges::any_of(context.devices(), hasPipes), CL_INVALID_OPERATION,
+            "no device of the context has pipes");
     constexpr cl_mem_flags allowed = CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS;
     require((flags & ~allowed) == 0, CL_INVALID_VALUE,
             "a pipe takes no flags but CL_MEM_READ_WRITE and CL_MEM_HOST_NO_ACCESS");

@@ -119,6 +119,8 @@ cl_int clSetDefaultDeviceCommandQueue(cl_context contextHandle, cl_device_id dev
   return guarded(contextHandle, [&] {
     auto& context = unwrap<Context>(contextHandle);
     const Device& device = deviceIn(context, deviceHandle);
+    require(device.property<cl_uint>(CL_DEVICE_MAX_ON_DEVICE_QUEUES) != 0, CL_INVALID_OPERATION,
+            "the device has no device queues");
     auto& queue = unwrap<Queue>(handle);
     require(queue.onDevice() && &queue.device() == &device && &queue.context() == &context,
             CL_INVALID_COMMAND_QUEUE, "command_queue is not a device queue of this device and context");

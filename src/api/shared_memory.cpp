@@ -1,4 +1,5 @@
 // Shared virtual memory and Intel's unified shared memory, which differ only in how they are asked for.
+#include <algorithm>
 #include <bit>
 
 #include "api/device.hpp"
@@ -14,7 +15,7 @@ Ref<SharedAllocation> allocate(const Context& context, size_t size, cl_uint alig
           CL_INVALID_VALUE, "alignment is not a power of two up to 2 MiB");
   require(size != 0 && size <= context.maxAllocation(), CL_INVALID_BUFFER_SIZE,
           "size is zero or exceeds CL_DEVICE_MAX_MEM_ALLOC_SIZE");
-  return make<SharedAllocation>(size, alignment);
+  return make<SharedAllocation>(size, alignment, context.deviceMemories());
 }
 
 void* share(Context& context, const Ref<SharedAllocation>& allocation) {
@@ -106,6 +107,12 @@ void* clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint
         std::popcount(flags & access) <= 1 &&
             (grain == 0 || (grain & ~cl_svm_mem_flags{CL_MEM_SVM_ATOMICS}) == CL_MEM_SVM_FINE_GRAIN_BUFFER),
         CL_INVALID_VALUE, "flags is not valid");
+    const auto allowsFineGrain = [](const Ref<Device>& device) {
+      return (device->property<cl_device_svm_capabilities>(CL_DEVICE_SVM_CAPABILITIES) &
+              CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0;
+    };
+    require(grain == 0 || std::ranges::all_of(context.devices(), allowsFineGrain), CL_INVALID_VALUE,
+            "a device of the context lacks fine-grained SVM");
     return share(context, allocate(context, size, alignment));
   });
 }

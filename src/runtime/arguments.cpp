@@ -101,7 +101,7 @@ void Arguments::capture(Context& context, KernelLaunch& launch) const {
       case Source::Pointer:
         if (Ref<SharedAllocation> allocation = context.sharedMemory().containing(binding.handleOrPointer)) {
           reach(index, allocation->range());
-          launch.resources.push_back(std::move(allocation));
+          launch.resources.push_back({std::move(allocation), index});
         } else {
           reach(index, {0, UINTPTR_MAX});
         }
@@ -109,7 +109,7 @@ void Arguments::capture(Context& context, KernelLaunch& launch) const {
       case Source::Object: {
         ContextObject* object = binding.object();
         if (object == nullptr) failArgument(index, " has been released");
-        launch.resources.push_back(object);
+        launch.resources.push_back({object, index});
         const ArgumentKind kind = kernel_->arguments[index].kind;
         if (kind != ArgumentKind::Sampler && kind != ArgumentKind::Queue) {
           reach(index, static_cast<Memory*>(object)->range());

@@ -3,7 +3,9 @@
 namespace poclstatic {
 
 CommandBuffer::CommandBuffer(Queue& queue, Options options)
-    : ContextObject(queue.context()), queue_(queue), options_(std::move(options)) {}
+    : ContextObject(queue.context()), queue_(queue), options_(std::move(options)) {
+  if (context().movesMemory()) compiled_ = std::make_shared<Batch::Compiled>();
+}
 
 CommandBuffer::~CommandBuffer() {
   for (const Ref<MutableCommand>& command : commands_) releaseHandle(command->expose(), MutableCommand::kind);
@@ -32,6 +34,7 @@ MutableCommand::Handle CommandBuffer::adopt(Ref<MutableCommand> command) {
 }
 
 void CommandBuffer::replace(size_t step, Operation operation) {
+  if (compiled_) compiled_ = std::make_shared<Batch::Compiled>();
   if (steps_.use_count() > 1) steps_ = std::make_shared<std::vector<Operation>>(*steps_);
   (*steps_)[step] = std::move(operation);
   incomplete_.erase(step);

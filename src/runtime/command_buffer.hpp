@@ -67,13 +67,14 @@ class CommandBuffer final : public ContextObject {
   void finalize() { finalized_ = true; }
   /// Replays that have been enqueued keep the steps that they had.
   void replace(size_t step, Operation operation);
-  Batch replay() const { return {steps_}; }
+  Batch replay() const { return {steps_, compiled_}; }
 
  private:
   Ref<Queue> queue_;
   Options options_;
   std::mutex mutex_;
   std::shared_ptr<std::vector<Operation>> steps_ = std::make_shared<std::vector<Operation>>();
+  std::shared_ptr<Batch::Compiled> compiled_;
   std::set<size_t> incomplete_;
   std::vector<Ref<MutableCommand>> commands_;
   bool finalized_ = false;

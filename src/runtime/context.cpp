@@ -13,8 +13,10 @@ namespace poclstatic {
 Context::Context(std::vector<Ref<Device>> devices, std::vector<cl_context_properties> properties,
                  Listener listener)
     : devices_(std::move(devices)), properties_(std::move(properties)), listener_(std::move(listener)) {
-  for (const auto& device : devices_)
+  for (const auto& device : devices_) {
     maxAllocation_ = std::max(maxAllocation_, device->limits().maxAllocation);
+    if (DeviceMemory* memory = device->ownMemory()) deviceMemories_.push_back(memory);
+  }
 }
 
 bool Context::has(const Device& device) const {

@@ -30,6 +30,9 @@ class Context final : public Object {
   const std::vector<cl_context_properties>& properties() const { return properties_; }
   /// The largest that any of its devices allows.
   size_t maxAllocation() const { return maxAllocation_; }
+  /// Those of its devices that have their own. Without any, nothing ever moves.
+  const std::vector<DeviceMemory*>& deviceMemories() const { return deviceMemories_; }
+  bool movesMemory() const { return !deviceMemories_.empty(); }
   SharedMemory& sharedMemory() { return sharedMemory_; }
   DestructorCallbacks& destructorCallbacks() { return destructorCallbacks_; }
   const Listener& listener() const { return listener_; }
@@ -46,6 +49,7 @@ class Context final : public Object {
  private:
   DestructorCallbacks destructorCallbacks_;
   std::vector<Ref<Device>> devices_;
+  std::vector<DeviceMemory*> deviceMemories_;
   std::vector<cl_context_properties> properties_;
   Listener listener_;
   size_t maxAllocation_ = 0;

@@ -16,6 +16,7 @@
 namespace poclstatic {
 
 class Command;
+class DeviceMemory;
 struct Operation;
 
 /// A device's answers to clGetDeviceInfo, as the bytes that it returns.
@@ -80,6 +81,10 @@ class DeviceProgram : public Counted {
   /// By its index in the module. Lives as long as the program.
   virtual DeviceKernel& kernel(size_t index) = 0;
 
+ protected:
+  /// Writes the first contents of the program-scope variables, for a block that kernels see at `address`.
+  void writeInitialData(std::byte* block, uint64_t address) const;
+
  private:
   std::shared_ptr<const Module> module_;
 };
@@ -108,6 +113,10 @@ class Device : public Object {
   /// CL_DEVICE_PARTITION_TYPE.
   virtual std::vector<Ref<Device>> partition(std::span<const unsigned> sizes,
                                              const std::vector<cl_device_partition_property>& how) = 0;
+
+  /// Null for a device that works in the host's memory. Any other also queues its work in order, and is
+  /// handed markers too. Throws Error if the device cannot be used.
+  virtual DeviceMemory* ownMemory() { return nullptr; }
 
   virtual Ref<DeviceProgram> load(std::shared_ptr<const Module> module) = 0;
 
@@ -140,7 +149,8 @@ class Device : public Object {
   Ref<Device> parent_;
 };
 
-/// The root devices of every target that was built in, the CPU first.
-std::vector<Ref<Device>> discoverDevices();
+Ref<Device> makeHostDevice();
+/// The root devices of the other targets that were built in. Opens their drivers, which takes long.
+std::vector<Ref<Device>> discoverAccelerators(Device& host);
 
 }  // namespace poclstatic

@@ -126,14 +126,38 @@ void Command::completeAtOnce() noexcept {
 }
 
 void Command::dispatch(bool awaited) noexcept {
-  if (!unblock()) return;
-  if (!finishWithoutRunning()) return queue_->device().submit(*this, awaited);
+  if (unblock() && proceed()) queue_->device().submit(*this, awaited);
+}
+
+bool Command::proceed() noexcept {
+  if (!finishWithoutRunning()) return true;
   const Retiring retiring;
   releaseDependents(nullptr);
   release();
+  return false;
+}
+
+Command* Command::letOthersFollow() noexcept {
+  followable_.store(true);
+  Command* unblocked = nullptr;
+  for (Edge* next = dependents_.exchange(nullptr); next != nullptr;) {
+    Edge& edge = *std::exchange(next, next->next);
+    Command& dependent = *edge.dependent;
+    if (&dependent.queue().device() != &queue_->device()) {
+      attach(edge);
+    } else if (dependent.unblock()) {
+      dependent.nextReady = std::exchange(unblocked, &dependent);
+    }
+  }
+  return unblocked;
 }
 
 void Command::dependOn(Event& event) noexcept {
+  const Command* earlier = event.asCommand();
+  if (earlier != nullptr && earlier->followable_.load() && earlier->status() >= CL_COMPLETE &&
+      &earlier->queue().device() == &queue_->device()) {
+    return;
+  }
   ++blockers_;
   edges_.push_back({this, nullptr});  // The queue has reserved room, so edges never move.
   if (event.attach(edges_[edges_.size() - 1])) return;

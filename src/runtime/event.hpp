@@ -94,6 +94,8 @@ class Command final : public Event, public Recycled<Command> {
 
   Queue& queue() const { return *queue_; }
   Operation& operation() const { return *operation_; }
+  /// Whether the application was given its event.
+  bool observed() const { return observed_; }
   bool profiled() const { return profiled_; }
   uint64_t time(Moment moment) const { return times_[moment]; }
   /// Names a command without holding it.
@@ -110,6 +112,16 @@ class Command final : public Event, public Recycled<Command> {
 
   /// Its work begins, with any compiling done. Only the first call counts.
   void start() noexcept;
+  /// For a device that queues its work in order: this command is in that queue, so its other commands need
+  /// not wait for it. Returns those that now wait for nothing, linked by `nextReady`, for `proceed`.
+  [[nodiscard]] Command* letOthersFollow() noexcept;
+  /// True if an unblocked command must now run. Otherwise it has finished, and may be gone.
+  [[nodiscard]] bool proceed() noexcept;
+  /// Replaces the host's view of when it ran.
+  void setRunTime(uint64_t started, uint64_t ended) noexcept {
+    times_[Started] = started;
+    times_[Ended] = ended;
+  }
   /// For a kernel that enqueues: it has ended, although its children have not.
   void endBeforeChildren() noexcept { stamp(Ended); }
   /// Returns a command for the same device that has become ready, which the caller must run or submit.
@@ -139,7 +151,9 @@ class Command final : public Event, public Recycled<Command> {
   SmallVector<Edge, 2> edges_;
   std::atomic<uint32_t> blockers_{1};  // One is the enqueue itself.
   std::atomic<bool> doomed_{false};
+  std::atomic<bool> followable_{false};
   bool profiled_;
+  bool observed_ = false;
   bool followsAll_ = false;  // It waits for everything before it in its queue.
   uint64_t position_ = 0;
   Command* earlier_ = nullptr;  // among the queue's unfinished commands

@@ -36,6 +36,7 @@ class Image final : public Memory {
   const ImageShape& shape() const { return shape_; }
   /// In bytes, of a pixel inside the image.
   size_t offsetOf(const Size3& position) const;
+  const pixels::ImageDescriptor& descriptor() const { return descriptor_; }
   uint64_t argumentValue(const ArgumentInfo& argument) const override;
 
  private:

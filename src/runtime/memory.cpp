@@ -13,7 +13,11 @@ Memory::Memory(Context& context, cl_mem_object_type type, size_t size, MemoryOpt
       options_(std::move(options)),
       storage_((flags() & CL_MEM_USE_HOST_PTR) != 0 ? HostMemory() : HostMemory(size)),
       data_(storage_.data() != nullptr ? storage_.data() : static_cast<std::byte*>(options_.hostPointer)),
-      size_(size) {}
+      size_(size) {
+  if (context.movesMemory() && !context.sharedMemory().containing(data_)) {
+    residency_ = std::make_unique<Residency>(data_, size_, options_.hostPointer != nullptr);
+  }
+}
 
 Memory::Memory(Memory& parent, cl_mem_object_type type, size_t offset, size_t size, MemoryOptions options)
     : ContextObject(parent.context()),

@@ -6,6 +6,7 @@
 
 #include "runtime/context.hpp"
 #include "runtime/host_memory.hpp"
+#include "runtime/residency.hpp"
 
 namespace poclstatic {
 
@@ -50,6 +51,8 @@ class Memory : public ContextObject {
   std::byte* data() const { return data_; }
   size_t size() const { return size_; }
   AddressRange range() const { return AddressRange::of(data_, size_); }
+  /// Null where every device uses the bytes at `data()`.
+  Residency* residency() const { return parent_ ? parent_->residency() : residency_.get(); }
   Memory* parent() const { return parent_.get(); }
   size_t offset() const { return parent_ ? static_cast<size_t>(data_ - parent_->data_) : 0; }
   DestructorCallbacks& destructorCallbacks() { return destructorCallbacks_; }
@@ -78,6 +81,7 @@ class Memory : public ContextObject {
   HostMemory storage_;
   std::byte* data_;
   size_t size_;
+  std::unique_ptr<Residency> residency_;
   mutable Lock lock_;
   std::vector<Mapped> mappings_;
   Ref<Memory> contentSize_;

@@ -4,8 +4,19 @@
 
 namespace poclstatic {
 
-Platform::Platform() : devices_(discoverDevices()) {
-  for (const Ref<Device>& device : devices_) publish(device, Device::kind);
+Platform::Platform() : host_(makeHostDevice()) { publish(host_, Device::kind); }
+
+const std::vector<Ref<Device>>& Platform::devices() const {
+  const std::vector<Ref<Device>>* winner = devices_.load(std::memory_order_acquire);
+  if (winner != nullptr) return *winner;
+
+  const std::vector<Ref<Device>> accelerators = discoverAccelerators(*host_);
+  auto fresh = std::make_unique<std::vector<Ref<Device>>>(accelerators);
+  fresh->insert(fresh->begin(), host_);
+  for (const Ref<Device>& device : accelerators) publish(device, Device::kind);
+  if (devices_.compare_exchange_strong(winner, fresh.get())) return *fresh.release();
+  for (const Ref<Device>& device : accelerators) releaseHandle(device->expose(), Device::kind);
+  return *winner;
 }
 
 Platform& Platform::instance() {
@@ -18,7 +29,7 @@ Platform& Platform::instance() {
   const Ref<Platform> fresh(new Platform());
   publish(fresh, kind);
   if (shared.compare_exchange_strong(winner, fresh.get())) return *fresh;
-  for (const Ref<Device>& device : fresh->devices_) releaseHandle(device->expose(), Device::kind);
+  releaseHandle(fresh->host_->expose(), Device::kind);
   releaseHandle(fresh->expose(), kind);
   return *winner;
 }

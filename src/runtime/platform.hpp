@@ -14,11 +14,15 @@ class Platform final : public Object {
   static constexpr cl_int invalid = CL_INVALID_PLATFORM;
 
   static Platform& instance();
-  const std::vector<Ref<Device>>& devices() const { return devices_; }
+  /// The CPU, which is the first device and the default one.
+  Device& host() const { return *host_; }
+  /// The first call opens the drivers of the other targets.
+  const std::vector<Ref<Device>>& devices() const;
 
  private:
   Platform();
-  std::vector<Ref<Device>> devices_;
+  Ref<Device> host_;
+  mutable std::atomic<const std::vector<Ref<Device>>*> devices_{nullptr};
 };
 
 }  // namespace poclstatic

@@ -8,7 +8,11 @@
 namespace poclstatic {
 
 Queue::Queue(Context& context, Device& device, QueueOptions options)
-    : ContextObject(context), device_(device), options_(std::move(options)), flags_(options_.flags) {
+    : ContextObject(context),
+      device_(device),
+      options_(std::move(options)),
+      flags_(options_.flags),
+      deviceTakesMarkers_(device.ownMemory() != nullptr) {
   context.addQueue(*this);
 }
 
@@ -23,7 +27,7 @@ bool Queue::clearFor(bool followsAll, std::span<Event* const> waits) const {
   if (!std::ranges::all_of(waits, [](const Event* event) { return event->status() == CL_COMPLETE; })) {
     return false;
   }
-  if (followsAll) return last_ == nullptr || (last_->followsAll_ && last_->finished());
+  if (followsAll) return last_ == nullptr || (last_->followsAll_ && last_->status() == CL_COMPLETE);
   return barrier_ == nullptr || barrier_->finished();
 }
 
@@ -67,13 +71,15 @@ Ref<Event> Queue::enqueue(Operation&& operation, const Submission& submission) {
     // Quick work runs under the lock, which keeps it in order with other threads' commands.
     const std::scoped_lock lock(lock_);
     if (clearFor(followsAll, submission.waits)) {
-      if (marker || device_->runIfQuick(operation, command.get())) {
+      if (marker || (!context().movesMemory() && device_->runIfQuick(operation, command.get()))) {
         if (command) command->completeAtOnce();
         return command;
       }
     }
     if (!command) command = make<Command>(*this, submission.type);
-    if (!marker) command->operation_ = std::make_unique<Operation>(std::move(operation));
+    command->observed_ = submission.wantsEvent;
+    if (!marker || deviceTakesMarkers_)
+      command->operation_ = std::make_unique<Operation>(std::move(operation));
     command->followsAll_ = followsAll;
     link(*command, submission);
   }
@@ -94,8 +100,12 @@ void Queue::finish() {
     if (clearFor(true, {})) return;
     if (last_->followsAll_) last = last_;
   }
-  if (!last) last = enqueue(Marker{}, {.type = CL_COMMAND_MARKER, .wantsEvent = true});
-  last->wait();
+  if (last) last->wait();
+  // A command that has failed may not have waited for those that it was to follow on the device.
+  while (!last || (deviceTakesMarkers_ && last->status() == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)) {
+    last = enqueue(Marker{}, {.type = CL_COMMAND_MARKER, .wantsEvent = true});
+    last->wait();
+  }
 }
 
 }  // namespace poclstatic

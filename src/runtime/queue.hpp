@@ -59,6 +59,7 @@ class Queue final : public ContextObject {
   Ref<Device> device_;
   QueueOptions options_;
   std::atomic<cl_command_queue_properties> flags_;
+  bool deviceTakesMarkers_;
   Lock lock_;
   Command* last_ = nullptr;     // The unfinished commands form a list.
   Command* barrier_ = nullptr;  // the latest of them that holds back all later ones

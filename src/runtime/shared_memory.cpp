@@ -2,7 +2,18 @@
 
 #include <mutex>
 
+#include "runtime/residency.hpp"
+
 namespace poclstatic {
+
+SharedAllocation::SharedAllocation(size_t bytes, size_t alignment, std::span<DeviceMemory* const> devices)
+    : size(bytes) {
+  constexpr size_t pageSize = 4096;
+  const size_t unit = devices.empty() ? 1 : pageSize;
+  storage = HostMemory(roundUp(bytes, unit), std::max(alignment, unit));
+  for (DeviceMemory* memory : devices)
+    reachedBy.push_back(memory->reach(storage.data(), roundUp(bytes, unit)));
+}
 
 void SharedMemory::add(Ref<SharedAllocation> allocation) {
   const uintptr_t start = allocation->range().begin;

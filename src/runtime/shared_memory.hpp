@@ -13,12 +13,14 @@ namespace poclstatic {
 
 /// A block from clSVMAlloc or from one of the unified shared memory allocators.
 struct SharedAllocation : Counted {
-  SharedAllocation(size_t bytes, size_t alignment) : storage(bytes, alignment), size(bytes) {}
+  /// Stays in the host's memory, where these devices reach it too.
+  SharedAllocation(size_t bytes, size_t alignment, std::span<DeviceMemory* const> devices);
   AddressRange range() const { return AddressRange::of(storage.data(), size); }
 
   HostMemory storage;
   size_t size;
-  cl_uint unifiedType = 0;  // CL_MEM_TYPE_*_INTEL, or zero for SVM
+  std::vector<std::shared_ptr<void>> reachedBy;  // from DeviceMemory::reach
+  cl_uint unifiedType = 0;                       // CL_MEM_TYPE_*_INTEL, or zero for SVM
   cl_bitfield unifiedFlags = 0;
   Ref<Device> device;
 };

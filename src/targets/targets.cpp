@@ -4,6 +4,8 @@
 
 namespace poclstatic {
 
-std::vector<Ref<Device>> discoverDevices() { return {cpu::makeDevice()}; }
+Ref<Device> makeHostDevice() { return cpu::makeDevice(); }
+
+std::vector<Ref<Device>> discoverAccelerators(Device& /*host*/) { return {}; }
 
 }  // namespace poclstatic

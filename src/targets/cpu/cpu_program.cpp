@@ -1,26 +1,15 @@
 #include "targets/cpu/cpu_program.hpp"
 
-#include <cstring>
-
 #include "runtime/arithmetic.hpp"
 
 namespace poclstatic::cpu {
 namespace {
 
-HostMemory instantiate(const ProgramData& data) {
+HostMemory allocate(const ProgramData& data) {
   if (data.size == 0) return {};
   require(data.alignment <= HostMemory::maxAlignment, CL_OUT_OF_RESOURCES,
           "a program-scope variable asks for an alignment above 2 MiB");
-  HostMemory block(data.size, data.alignment);
-  std::memcpy(block.data(), data.initialBytes.data(), data.initialBytes.size());
-  std::memset(block.data() + data.initialBytes.size(), 0, data.size - data.initialBytes.size());
-  for (const ProgramData::Relocation& relocation : data.relocations) {
-    uint64_t address = 0;
-    std::memcpy(&address, block.data() + relocation.at, sizeof address);
-    address += addressOf(block.data());
-    std::memcpy(block.data() + relocation.at, &address, sizeof address);
-  }
-  return block;
+  return HostMemory(data.size, data.alignment);
 }
 
 }  // namespace
@@ -28,8 +17,10 @@ HostMemory instantiate(const ProgramData& data) {
 CpuProgram::CpuProgram(std::shared_ptr<const Module> module)
     : DeviceProgram(std::move(module)),
       kernels_(this->module()->kernels.size()),
-      data_(instantiate(this->module()->data)),
-      constructed_(this->module()->data.constructors.empty()) {}
+      data_(allocate(this->module()->data)),
+      constructed_(this->module()->data.constructors.empty()) {
+  if (data() != nullptr) writeInitialData(data_.data(), addressOf(data()));
+}
 
 CpuProgram::~CpuProgram() {
   for (const auto& kernel : kernels_) delete kernel.load();

@@ -56,6 +56,9 @@ bool Executor::run(Operation& operation) {
 }
 
 bool Executor::runStep(const Operation& operation) {
+  if (command_ != nullptr && command_->context().movesMemory()) {
+    operation.forEachUse([](const MemoryUse& use) { use.claim(nullptr); });
+  }
   if (const auto* launch = std::get_if<KernelLaunch>(&operation.work)) {
     if (role_ != Worker && (pool_.exclusive() || !programOf(*launch).constructed())) return false;
     if (role_ == Enqueuer && launch->info().prints) return false;
