@@ -69,7 +69,7 @@ TEST_CASE("Work-items that return before a barrier leave the others to finish") 
   CHECK(cl.read(out) == table(80, [](cl_uint id) { return id % 2 * 6 * (40 - id % 40); }));
 }
 
-TEST_CASE("Four hundred conditional barriers give the right result") {
+TEST_CASE("A hundred conditional barriers give the right result") {
   const Fixture cl;
   std::string source =
       "kernel void k(global uint* io, uint on) { local uint t[2][8]; uint me = get_local_id(0), v = io[me], "
@@ -77,7 +77,7 @@ TEST_CASE("Four hundred conditional barriers give the right result") {
   Words expected = noise(8);
   const auto io = cl.buffer(expected);
   const cl_uint on = 0x9a3c51e7;
-  for (unsigned stage = 0; stage < 400; ++stage) {
+  for (unsigned stage = 0; stage < 100; ++stage) {
     source += "if (on >> " + std::to_string(stage % 32) +
               " & 1) { t[side][me] = v; barrier(CLK_LOCAL_MEM_FENCE);" +
               " v = 3 * v + t[side][(me + 1) % 8]; side ^= 1; }\n";

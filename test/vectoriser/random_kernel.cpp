@@ -97,9 +97,10 @@ const std::map<std::string, Rule> grammar = {
     {"block", {1, {"$statement", "$statement $statement"}}},
     // What every work-item of a group reaches.
     {"exchange",
-     {4,
+     {5,
       {"shared[me] = $u; SYNC; $uvar += shared[(me + $n) % size]; SYNC;",
        "shared[me] = $u; SYNC; $uvar ^= shared[0]; SYNC;",
+       "shared[me] = $u; SYNC; $uvar += shared[me]; SYNC;",
        "shared[me] = $u; SYNC; for (uint s = 32; s > 0; s >>= 1) { if (me < s && me + s < size) shared[me] "
        "+= shared[me + s]; SYNC; }"
        " $uvar += shared[0]; SYNC;",

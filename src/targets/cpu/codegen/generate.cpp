@@ -16,8 +16,10 @@
 #include "targets/cpu/codegen/tallies.hpp"
 #include "targets/cpu/vectoriser/driver.hpp"
 #include "targets/cpu/vectoriser/extra_barriers.hpp"
+#include "targets/cpu/vectoriser/idle_barriers.hpp"
 #include "targets/cpu/vectoriser/llvm_passes.hpp"
 #include "targets/cpu/vectoriser/narrow_counters.hpp"
+#include "targets/cpu/vectoriser/prefetch.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
 #include "targets/cpu/vectoriser/private_memory.hpp"
 #include "targets/cpu/vectoriser/scalarise.hpp"
@@ -250,8 +252,10 @@ class Generator {
   Function* vectorise(Function& body, PlanRequest& request) {
     planKernel(body, request);
     if (request.tuned && !request.keepsVectors) unrollShortArrays(body, request.geometry.axes());
+    if (request.tuned) removeIdleBarriers(body, request.geometry.axes());
     addBarriersAtJoins(body, request.geometry.axes());
     if (request.tuned) chooseLoopOrder(body, request);
+    if (request.memory.beyondCache) addPrefetches(body, request);
     GroupState state(request.geometry);
     request.tileBytesPerItem = placePrivateMemory(body, request.geometry, state, !request.keepsVectors);
     if (!request.keepsVectors) scalarise(body, request.geometry.axes());

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "targets/cpu/vectoriser/access.hpp"
+#include "targets/cpu/vectoriser/prefetch.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
 #include "targets/cpu/vectoriser/widen_instruction.hpp"
 
@@ -62,7 +63,7 @@ bool isRealCall(const Instruction& instruction) {
 
 bool isFree(const Instruction& instruction) {
   return isa<PHINode, FreezeInst, BitCastInst, AddrSpaceCastInst, GetElementPtrInst>(instruction) ||
-         primitiveOf(&instruction);
+         primitiveOf(&instruction) || isPrefetch(instruction);
 }
 
 double scalarCost(const Instruction& instruction, const VectorUnit& unit) {
@@ -255,7 +256,7 @@ Pressure measurePressure(const BlockOrder& order, const Tile& tile, const Vector
   const TileShapes shapes(order, tile);
   const Loop* busiest = nullptr;
   const auto registersFor = [&](const Instruction& value) {
-    // What a loop only reads can stay in memory.
+    // What a loop only reads is counted apart, for most of it can stay in memory.
     const bool fills = isVectorWork(value, shapes, tile) && (!busiest || busiest->contains(&value)) &&
                        !value.getType()->isVoidTy() && !value.getType()->isIntegerTy(1);
     return fills ? registersOf(value.getType(), tile.width, unit) : 0;
@@ -283,7 +284,20 @@ Pressure measurePressure(const BlockOrder& order, const Tile& tile, const Vector
   }));
   pressure.hasLoop = busiest != nullptr;
   pressure.waitsOnLatency = isLongChain(blocks, registersFor);
-  pressure.liveRegisters = std::max(1U, peakRegisters(blocks, registersFor));
+  SmallPtrSet<const Value*, 16> invariants;
+  for (const BasicBlock* block : blocks) {
+    for (const Instruction& user : *block) {
+      for (const Value* operand : user.operands()) {
+        const auto* source = dyn_cast<Instruction>(operand);
+        if (busiest && source && !isa<PHINode>(user) && !busiest->contains(source) &&
+            isVectorWork(*source, shapes, tile))
+          invariants.insert(source);
+      }
+    }
+  }
+  constexpr unsigned keptInvariants = 6;
+  pressure.liveRegisters = std::max(
+      1U, peakRegisters(blocks, registersFor) + std::min<unsigned>(invariants.size(), keptInvariants));
   for (const PHINode& phi : blocks.front()->phis())
     pressure.widestValue = std::max(pressure.widestValue, registersFor(phi));
   for (BasicBlock* block : blocks) {

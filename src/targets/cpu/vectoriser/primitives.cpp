@@ -119,6 +119,11 @@ bool isPrimitive(const Value* value, Primitive kind) {
   return primitive && primitive->kind == kind;
 }
 
+bool isPause(const Instruction& instruction) {
+  const auto primitive = primitiveOf(&instruction);
+  return primitive && primitive->kind == Primitive::Barrier && primitive->index == pauseIndex;
+}
+
 bool isCrossLane(Primitive kind) { return kind >= Primitive::SubGroupBarrier && kind <= Primitive::Scan; }
 
 CallInst* callPrimitive(IRBuilderBase& builder, Primitive kind, uint32_t index, Type* result,

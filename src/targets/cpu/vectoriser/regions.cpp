@@ -57,7 +57,7 @@ class Cutter {
       if (isPrimitive(&instruction, Primitive::Barrier)) barriers.push_back(&instruction);
     }
     for (Instruction* barrier : reverse(barriers)) {
-      if (primitiveOf(barrier).value_or(PrimitiveCall{}).index == pauseIndex) paused_ = starts_.size();
+      if (isPause(*barrier)) paused_ = starts_.size();
       startRegionAt(barrier);
       barrier->eraseFromParent();
     }

@@ -5,6 +5,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "targets/cpu/vectoriser/prefetch.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
 #include "targets/cpu/vectoriser/tile_values.hpp"
 
@@ -24,7 +25,7 @@ bool hasLastingEffect(const Instruction& instruction) {
     return !isPrimitive(getUnderlyingObject(store->getPointerOperand()), Primitive::Arena);
   }
   const auto primitive = primitiveOf(&instruction);
-  return !primitive && instruction.mayWriteToMemory();
+  return !primitive && !isPrefetch(instruction) && instruction.mayWriteToMemory();
 }
 
 /// The instructions that some roots are computed from, without going through memory.

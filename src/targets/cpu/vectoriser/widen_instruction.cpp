@@ -5,6 +5,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "targets/cpu/vectoriser/prefetch.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
 
 namespace poclstatic::cpu {
@@ -79,6 +80,23 @@ Value* emitIntrinsic(const Piece& piece, IntrinsicInst& call) {
   }
   return values.builder.CreateIntrinsic(values.partType(call.getType()), call.getIntrinsicID(), operands,
                                         isa<FPMathOperator>(call) ? &call : nullptr);
+}
+
+/// One for each cache line of a row.
+void emitPrefetch(Instruction& prefetch, TileValues& values) {
+  constexpr int64_t line = 64;
+  Value* address = prefetch.getOperand(0);
+  if (!values.hasLead(address)) return;
+  const int64_t span =
+      std::clamp<int64_t>(values.shapes.alongLanes(address).stride * values.tile.lanes(), 1, 16 * line);
+  for (unsigned row = 0; row < values.rowsOf(address); ++row) {
+    for (int64_t offset = 0; offset < span; offset += line) {
+      Instruction* copy = prefetch.clone();
+      copy->setOperand(
+          0, values.builder.CreatePtrAdd(values.lead(address, row), values.builder.getInt64(offset)));
+      values.builder.Insert(copy);
+    }
+  }
 }
 
 Value* emitPart(const Piece& piece, const MemoryTraits& memory) {
@@ -210,6 +228,7 @@ Value* emitPerLane(const Piece& piece) {
 
 void widenInstruction(Instruction& instruction, const Mask& mask, TileValues& values,
                       const MemoryTraits& memory) {
+  if (isPrefetch(instruction)) return emitPrefetch(instruction, values);
   if (const auto primitive = primitiveOf(&instruction); primitive && isCrossLane(primitive->kind)) {
     Value* result = emitCrossLane({instruction, values, mask, 0, 0});
     values.hasParts(&instruction) ? values.setPart(&instruction, 0, 0, result)

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "targets/cpu/vectoriser/plan.hpp"
+
+namespace poclstatic::cpu {
+
+/// Asks for memory that is due soon and that the processor cannot foresee: the next round of a loop that
+/// leaps, and the rows of the next groups when a range is walked in narrow tiles.
+void addPrefetches(llvm::Function& kernel, const PlanRequest& request);
+
+bool isPrefetch(const llvm::Instruction& instruction);
+
+}  // namespace poclstatic::cpu
