@@ -97,6 +97,17 @@ TEST_CASE_METHOD(NumberFixture, "asynchronous copies gather, scatter and count t
   CHECK(packed[20] == 0);
 }
 
+TEST_CASE_METHOD(Fixture, "a barrier publishes what work-items stored in reverse order") {
+  const auto values = buffer(counting(256));
+  run(kernel("kernel void reverse(global int* values) { local int tile[256]; size_t i = get_local_id(0);"
+             "  tile[get_local_size(0) - i - 1] = values[i]; barrier(CLK_LOCAL_MEM_FENCE); values[i] = "
+             "tile[i]; }"),
+      {{values.count}, {values.count}}, values);
+  auto expected = counting(values.count);
+  std::ranges::reverse(expected);
+  CHECK(read(values) == expected);
+}
+
 TEST_CASE_METHOD(NumberFixture, "a generic pointer knows its address space") {
   const auto out = zeros<int>(30);
   run(modernKernel(R"(

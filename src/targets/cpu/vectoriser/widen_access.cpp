@@ -186,7 +186,8 @@ class AccessEmitter {
         return lanes ? builder_.CreateVectorReverse(lanes) : nullptr;
       };
       Value* last = builder_.CreatePtrAdd(first, builder_.getInt64(shape_.stride * (width_ - 1)));
-      return fromComponents({reversed(transfer(last, reversed(active_), reversed(stored().front())))});
+      Value* moved = transfer(last, reversed(active_), reversed(stored().front()));
+      return isStore_ ? nullptr : fromComponents({reversed(moved)});
     }
     if (!piece_.mask.full) return emitScattered();
     return emitEachLane(
