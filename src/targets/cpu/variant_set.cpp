@@ -1,6 +1,7 @@
 #include "targets/cpu/variant_set.hpp"
 
 #include <algorithm>
+#include <ctime>
 #include <mutex>
 
 #include "compiler/cache.hpp"
@@ -19,7 +20,8 @@ void fields(auto& archive, Any<Variant> auto& variant) {
   archive(variant.facts, variant.ignored, variant.tallies, variant.object, variant.tuned, variant.walksRange,
           variant.walksBlocks, variant.observesGroups, variant.bounded, variant.usesScratch,
           variant.prefersColumns, variant.laneAxis, variant.tile, variant.operationsPerItem,
-          variant.tileBytes, variant.stateBytesPerItem, variant.localVariableBytes, variant.stackBytes);
+          variant.tileBytes, variant.stateBytesPerItem, variant.localVariableBytes, variant.stackBytes,
+          variant.buildNanoseconds);
 }
 
 namespace {
@@ -28,6 +30,13 @@ namespace {
 constexpr double tuningNanoseconds = 3e6;
 constexpr double refoldingNanoseconds = 60e6;
 constexpr double nanosecondsPerOperation = 0.05;
+
+/// Processor time, which a busy machine does not stretch.
+uint64_t threadNanoseconds() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<uint64_t>(now.tv_sec) * 1'000'000'000 + now.tv_nsec;
+}
 
 bool isValue(const Fact& fact) {
   return fact.kind == Fact::Kind::Argument || fact.kind == Fact::Kind::GlobalSize;
@@ -84,8 +93,11 @@ bool VariantSet::deservesBetter(Runnable& current, const LaunchFacts& launch) co
     current.nanoseconds = 0;
   }
   const double spent = static_cast<double>(current.nanoseconds.load(std::memory_order_relaxed));
+  // The next variant will take at least as long to build as this one did.
+  const auto building = static_cast<double>(variant.buildNanoseconds);
   return spent + current.expectedNanoseconds(launch.context) >
-         (variant.tuned ? refoldingNanoseconds : tuningNanoseconds);
+         (variant.tuned ? std::max(refoldingNanoseconds, 3 * building)
+                        : std::max(tuningNanoseconds, building / 2));
 }
 
 /// Values that have changed once will probably change again. Other facts get a few variants first.
@@ -99,6 +111,15 @@ std::vector<Fact> VariantSet::unstableFacts(const LaunchFacts& launch) const {
     }
   }
   return unstable;
+}
+
+bool VariantSet::tuningHasNotPaid(const LaunchFacts& launch) const {
+  return std::ranges::any_of(variants(), [&](const auto& other) {
+    const auto building = static_cast<double>(other->variant.buildNanoseconds);
+    return building > refoldingNanoseconds &&
+           static_cast<double>(other->nanoseconds.load()) + other->expectedNanoseconds(launch.context) <
+               building / 8;
+  });
 }
 
 Runnable& VariantSet::prepare(const LaunchFacts& launch) {
@@ -125,7 +146,14 @@ Runnable& VariantSet::compile(const LaunchFacts& launch, Runnable* current) {
   const std::vector<Fact> unstable = refolds ? std::vector<Fact>() : unstableFacts(launch);
   Assumptions assumptions(launch, unstable, isLast);
   Variant variant;
-  runIsolated([&] { variant = generateVariant(module_, assumptions, current || isLast); });
+  const Tuning tuning = current || isLast          ? Tuning::Earned
+                        : tuningHasNotPaid(launch) ? Tuning::Refused
+                                                   : Tuning::IfLong;
+  runIsolated([&] {
+    const uint64_t start = threadNanoseconds();
+    variant = generateVariant(module_, assumptions, tuning);
+    variant.buildNanoseconds = threadNanoseconds() - start;
+  });
   if (current) current->nanoseconds = 0;
   Runnable& added = add(std::move(variant));
 

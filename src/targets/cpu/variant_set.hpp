@@ -43,6 +43,7 @@ class VariantSet {
   Runnable* bestMatch(const LaunchFacts& launch) const;
   bool deservesBetter(Runnable& current, const LaunchFacts& launch) const;
   std::vector<Fact> unstableFacts(const LaunchFacts& launch) const;
+  bool tuningHasNotPaid(const LaunchFacts& launch) const;
   Runnable& prepare(const LaunchFacts& launch);
   Runnable& compile(const LaunchFacts& launch, Runnable* current);
   Runnable& add(Variant variant);

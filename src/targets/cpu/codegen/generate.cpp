@@ -51,11 +51,11 @@ std::optional<unsigned> numberHint(const Module& module, const std::string& name
   return number;
 }
 
-bool shouldTune(const Module& module, const LaunchContext& launch, const Workload& workload, bool earned) {
+bool shouldTune(const Module& module, const LaunchContext& launch, const Workload& workload, Tuning tuning) {
   if (const auto tier = hintOf(module, "tier")) return *tier == "tuned";
   double operations = static_cast<double>(workload.operations);
   for (const size_t size : launch.globalSize) operations *= static_cast<double>(size);
-  return earned || operations >= operationsWorthTuning;
+  return tuning == Tuning::Earned || (tuning == Tuning::IfLong && operations >= operationsWorthTuning);
 }
 
 /// Removes what only the optimiser had a use for.
@@ -150,7 +150,7 @@ class Generator {
         instructions_(program),
         machine_(instructions_) {}
 
-  Variant generate(bool earned) {
+  Variant generate(Tuning tuning) {
     context_.setDiscardValueNames(true);
     module_ = extractKernel(program_, launch_.kernel, context_);
     machine_.adopt(*module_);
@@ -159,7 +159,7 @@ class Generator {
     const auto [body, localVariableBytes] =
         makeKernelBody(*module_, launch_.kernel, instructions_.unit.fusedMultiplyAdd);
     const Workload workload = estimateWorkload(*body, launch_);
-    variant_.tuned = shouldTune(program_, launch_.context, workload, earned);
+    variant_.tuned = shouldTune(program_, launch_.context, workload, tuning);
     variant_.bounded = workload.bounded;
     variant_.operationsPerItem = workload.operations;
     variant_.localVariableBytes = localVariableBytes;
@@ -312,8 +312,8 @@ uint32_t subGroupSizeOf(const Module& module, const KernelInfo& kernel) {
                                           : InstructionSet(module).unit.naturalWidth();
 }
 
-Variant generateVariant(const Module& module, Assumptions& assumptions, bool earned) {
-  return Generator(module, assumptions).generate(earned);
+Variant generateVariant(const Module& module, Assumptions& assumptions, Tuning tuning) {
+  return Generator(module, assumptions).generate(tuning);
 }
 
 }  // namespace poclstatic::cpu

@@ -9,8 +9,13 @@ inline constexpr const char* entryName = "poclstatic.entry";
 /// The sub-group size that a kernel has in every variant.
 uint32_t subGroupSizeOf(const Module& module, const KernelInfo& kernel);
 
-/// Compiles the kernel of a launch. The variant is tuned if that is `earned`, or if this launch alone
-/// looks long enough to repay it. Call it inside runIsolated.
-Variant generateVariant(const Module& module, Assumptions& assumptions, bool earned);
+enum class Tuning : uint8_t {
+  Refused,
+  IfLong,  // if this launch alone looks long enough to repay it
+  Earned,
+};
+
+/// Compiles the kernel of a launch. Call it inside runIsolated.
+Variant generateVariant(const Module& module, Assumptions& assumptions, Tuning tuning);
 
 }  // namespace poclstatic::cpu

@@ -102,6 +102,7 @@ struct Variant {
   uint64_t stateBytesPerItem = 0;
   uint64_t localVariableBytes = 0;
   uint64_t stackBytes = 0;
+  uint64_t buildNanoseconds = 0;
 };
 
 }  // namespace poclstatic::cpu

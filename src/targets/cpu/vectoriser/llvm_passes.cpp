@@ -20,6 +20,8 @@
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LowerSwitch.h>
 #include <llvm/Transforms/Utils/Mem2Reg.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
 #include <llvm/Transforms/Vectorize/LoopVectorize.h>
 
 namespace poclstatic::cpu {
@@ -71,6 +73,22 @@ bool hasLoops(const Function& function) {
   return !backEdges.empty();
 }
 
+/// The usual pass walks the whole function for each variable; this walks only where the variable is live.
+void promoteOneByOne(Function& function) {
+  SmallVector<AllocaInst*> variables;
+  for (Instruction& instruction : function.getEntryBlock()) {
+    auto* variable = dyn_cast<AllocaInst>(&instruction);
+    if (variable && !variable->use_empty() && isAllocaPromotable(variable)) variables.push_back(variable);
+  }
+  for (AllocaInst* variable : variables) {
+    SmallVector<Instruction*> accesses;
+    for (User* user : variable->users()) accesses.push_back(cast<Instruction>(user));
+    SSAUpdater updater;
+    LoadAndStorePromoter(accesses, updater).run(accesses);
+    variable->eraseFromParent();
+  }
+}
+
 }  // namespace
 
 PassScope::PassScope(TargetMachine& machine) { current = new Analyses(machine); }
@@ -112,6 +130,8 @@ void vectoriseInnerLoops(Function& function) {
 }
 
 void optimiseDriver(Function& function, bool tuned) {
+  constexpr size_t manyBlocks = 1000;
+  if (function.size() > manyBlocks) promoteOneByOne(function);
   run(function, PromotePass(), EarlyCSEPass(), ADCEPass(), SimplifyCFGPass());
   if (!tuned) return;
   run(function, InstCombinePass(), hoistInvariants(), createFunctionToLoopPassAdaptor(IndVarSimplifyPass()),

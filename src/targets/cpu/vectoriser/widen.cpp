@@ -31,8 +31,8 @@ class TileEmitter {
         arrivals_(masks_.size()) {}
 
   void emit() {
+    for (size_t count = order_.nodes().size(); count > 0; --count) blocks_.push_back(values_.newBlock());
     prepareMasks();
-    for (size_t count = masks_.size(); count > 0; --count) blocks_.push_back(values_.newBlock());
     builder_.CreateBr(blocks_.front());
     for (const auto& [position, node] : enumerate(order_.nodes())) {
       builder_.SetInsertPoint(blocks_[position]);
@@ -65,8 +65,7 @@ class TileEmitter {
     for (unsigned position = 0; position + 1 < masks_.size(); ++position) {
       if (schedule_[position].inherits) continue;
       for (size_t count = entry.parts.size(); count > 0; --count) {
-        arrivals_[position].push_back(values_.newVariable(lanes->getType()));
-        builder_.CreateStore(Constant::getNullValue(lanes->getType()), arrivals_[position].back());
+        arrivals_[position].push_back(newVariableFor(position, Constant::getNullValue(lanes->getType())));
       }
     }
   }
@@ -87,10 +86,7 @@ class TileEmitter {
       mask = masks_[node.anchor];
       return;
     }
-    for (AllocaInst* variable : arrivals_[position]) {
-      mask.parts.push_back(values_.read(variable));
-      builder_.CreateStore(Constant::getNullValue(variable->getAllocatedType()), variable);
-    }
+    for (AllocaInst* variable : arrivals_[position]) mask.parts.push_back(values_.read(variable));
     if (!step.skipTo) return;
     mask.occupied = false;
     if (!node.isRare && isCheap(node) && step.edges.front().next == *step.skipTo) return;
@@ -167,7 +163,8 @@ class TileEmitter {
     auto& variables = entry->second;
     unsigned index = 0;
     const auto next = [&](Type* type) {
-      if (index == variables.size()) variables.push_back(newPhiVariable(phi, type));
+      if (index == variables.size())
+        variables.push_back(newVariableFor(order_.positionOf(phi.getParent()), UndefValue::get(type)));
       return variables[index++];
     };
     for (unsigned row = 0; row < values_.rowsOf(&phi); ++row) {
@@ -178,12 +175,12 @@ class TileEmitter {
     }
   }
 
-  /// A variable that is blended into would seem to carry its value around every enclosing loop, so it is
-  /// cleared at the anchor, before any work-item can be on its way to the phi.
-  AllocaInst* newPhiVariable(const PHINode& phi, Type* type) {
-    AllocaInst* variable = values_.newVariable(type);
-    BasicBlock* anchor = blocks_[order_.nodes()[order_.positionOf(phi.getParent())].anchor];
-    IRBuilder<>(anchor, anchor->begin()).CreateStore(UndefValue::get(type), variable);
+  /// A variable that edges to a node write. It is reset at the node's anchor, before any work-item can be
+  /// on its way, and so is not live around the enclosing loops.
+  AllocaInst* newVariableFor(unsigned position, Constant* initial) {
+    AllocaInst* variable = values_.newVariable(initial->getType());
+    BasicBlock* anchor = blocks_[order_.nodes()[position].anchor];
+    IRBuilder<>(anchor, anchor->begin()).CreateStore(initial, variable);
     return variable;
   }
 
