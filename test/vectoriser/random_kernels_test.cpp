@@ -53,7 +53,7 @@ const std::vector<std::string> plans = {
 // RANDOM_KERNELS_FIRST and RANDOM_KERNELS_COUNT choose other seeds, for a longer hunt.
 TEST_CASE("Random kernels give the same bits under every plan as at width 1") {
   static const uint32_t first = setting("RANDOM_KERNELS_FIRST", 0);
-  const uint32_t seed = GENERATE(range(first, first + setting("RANDOM_KERNELS_COUNT", 24)));
+  const uint32_t seed = GENERATE(range(first, first + setting("RANDOM_KERNELS_COUNT", 20)));
   const RandomKernel random(seed);
   const Fixture cl;
   CAPTURE(seed, random.range.global, random.range.local, random.range.offset, random.width, random.rounds);

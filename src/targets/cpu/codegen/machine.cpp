@@ -72,7 +72,14 @@ void Machine::adopt(llvm::Module& module) const {
 }
 
 std::string Machine::emitObject(llvm::Module& module, bool tuned) const {
-  target().setOptLevel(tuned ? CodeGenOptLevel::Default : CodeGenOptLevel::Less);
+  // Some of the back end's optimisations are quadratic in the number of blocks.
+  constexpr size_t manyBlocks = 1500;
+  const bool isHuge = any_of(module, [](const Function& function) { return function.size() > manyBlocks; });
+  target().setOptLevel(tuned    ? CodeGenOptLevel::Default
+                       : isHuge ? CodeGenOptLevel::None
+                                : CodeGenOptLevel::Less);
+  target().setFastISel(false);
+  target().setO0WantsFastISel(false);
   return emit(target(), module, CodeGenFileType::ObjectFile);
 }
 

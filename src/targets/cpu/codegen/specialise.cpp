@@ -171,7 +171,10 @@ Workload estimateWorkload(Function& body, const LaunchFacts& launch) {
   Workload workload{0, !containsIrreducibleCFG<const BasicBlock*>(order, loops)};
   DenseMap<const Loop*, double> rounds{{nullptr, 1}};
   for (const Loop* loop : loops.getLoopsInPreorder()) {
-    const SCEV* count = evolution.getSymbolicMaxBackedgeTakenCount(loop);
+    // The analysis of each loop looks at the conditions of all before it.
+    constexpr unsigned analysedLoops = 64;
+    const SCEV* count = rounds.size() <= analysedLoops ? evolution.getSymbolicMaxBackedgeTakenCount(loop)
+                                                       : evolution.getCouldNotCompute();
     // Where the true bound is loaded, the analysis gives that of the counter's type.
     constexpr uint64_t vacuousBound = 1 << 24;
     if (isa<SCEVConstant>(count) && cast<SCEVConstant>(count)->getAPInt().uge(vacuousBound))

@@ -285,19 +285,21 @@ Pressure measurePressure(const BlockOrder& order, const Tile& tile, const Vector
   pressure.hasLoop = busiest != nullptr;
   pressure.waitsOnLatency = isLongChain(blocks, registersFor);
   SmallPtrSet<const Value*, 16> invariants;
+  unsigned invariantRegisters = 0;
   for (const BasicBlock* block : blocks) {
     for (const Instruction& user : *block) {
       for (const Value* operand : user.operands()) {
         const auto* source = dyn_cast<Instruction>(operand);
         if (busiest && source && !isa<PHINode>(user) && !busiest->contains(source) &&
-            isVectorWork(*source, shapes, tile))
-          invariants.insert(source);
+            isVectorWork(*source, shapes, tile) && invariants.insert(source).second) {
+          invariantRegisters += registersOf(source->getType(), tile.width, unit);
+        }
       }
     }
   }
   constexpr unsigned keptInvariants = 6;
-  pressure.liveRegisters = std::max(
-      1U, peakRegisters(blocks, registersFor) + std::min<unsigned>(invariants.size(), keptInvariants));
+  pressure.liveRegisters =
+      std::max(1U, peakRegisters(blocks, registersFor) + std::min(invariantRegisters, keptInvariants));
   for (const PHINode& phi : blocks.front()->phis())
     pressure.widestValue = std::max(pressure.widestValue, registersFor(phi));
   for (BasicBlock* block : blocks) {

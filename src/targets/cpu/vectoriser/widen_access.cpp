@@ -217,7 +217,9 @@ class AccessEmitter {
     const bool isNarrowLoad = !isStore_ && access_.components == 1 && access_.elementSize < 4;
     if (isNarrowLoad && alignment_ == access_.elementSize) return gatherFromWords();
     Value* addresses = narrowAddresses(false).first;
-    if (access_.components == 1) {
+    // LLVM makes up for a missing scatter with a branch for each lane.
+    const bool hasInstruction = !isStore_ || (memory_.unit.cheapMasks && access_.elementSize >= 4);
+    if (access_.components == 1 && hasInstruction) {
       Instruction* result =
           isStore_ ? builder_.CreateMaskedScatter(stored().front(), addresses, alignment_, active_)
                    : builder_.CreateMaskedGather(vectorType_, addresses, alignment_, active_,
