@@ -11,7 +11,7 @@ namespace test {
 ///   kernel void k(global uint* out, global uint* totals, global const uint* in, int width, uint rounds)
 struct RandomKernel {
   static constexpr size_t inputSize = 1 << 14;
-  static constexpr size_t outputsPerItem = 24;
+  static constexpr size_t outputsPerItem = 25;
   static constexpr size_t totalCount = 16;
 
   explicit RandomKernel(uint32_t seed);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "targets/cpu/vectoriser/access.hpp"
+#include "targets/cpu/vectoriser/linear_address.hpp"
 #include "targets/cpu/vectoriser/prefetch.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
 #include "targets/cpu/vectoriser/widen_instruction.hpp"
@@ -139,9 +140,17 @@ DenseSet<const Value*> dependingOnLoads(const BlockOrder& order, const TileShape
 bool mapsOwnRow(const Loop& loop, const TileShapes& shapes) {
   const BasicBlock& body = *loop.getHeader();
   const auto isCounter = [&](const PHINode& phi) { return shapes.alongLanes(&phi).isAffine(); };
+  const MemoryTraits memory{{}, true};
   const auto writesApart = [&](const Instruction& store) {
-    return isa<StoreInst>(store) &&
-           Access(store, shapes.alongLanes(store.getOperand(1))).pattern == Access::Pattern::Strided;
+    if (!isa<StoreInst>(store)) return false;
+    const Access access(store, shapes.alongLanes(store.getOperand(1)));
+    const LinearAddress written(store, memory);
+    const int64_t step = written.stepIn(loop).value_or(0);
+    const auto readsEarlierRound = [&](const Instruction& load) {
+      return isa<LoadInst>(load) && LinearAddress(load, memory).distanceFrom(written).value_or(0) * step < 0;
+    };
+    return access.pattern == Access::Pattern::Strided && std::abs(step) == access.elementSize &&
+           none_of(body, readsEarlierRound);
   };
   return loop.getNumBlocks() == 1 && all_of(body.phis(), isCounter) && any_of(body, writesApart) &&
          none_of(body, [](const Instruction& step) { return isRealCall(step) || step.isAtomic(); });

@@ -143,8 +143,9 @@ class RegionPlanner {
     auto [tile, cost] = bestVector(BlockOrder(region_), request_);
     if (tile.width == 1) return scalar;
     if (request_.forced.width || cost.wide < cost.scalar) return tile;
-    cost = rehearse(tile, true, [&](const BlockOrder& order) { return costAlong(order, tile, request_); });
     mapsRows_ = cost.mapsRows;
+    if (!mapsRows_)
+      cost = rehearse(tile, true, [&](const BlockOrder& order) { return costAlong(order, tile, request_); });
     return cost.wide < cost.scalar ? tile : scalar;
   }
 
