@@ -17,6 +17,7 @@ std::string runClient(const std::string& arguments) {
   need(std::filesystem::exists(launcher), "the clients, which ./dev bench --suite clients installs");
   // The path reaches the shell as a variable, and so needs no quoting.
   setenv("CLIENT", launcher.c_str(), 1);
+  // NOLINTNEXTLINE(bugprone-command-processor): the clients are command lines.
   FILE* pipe = popen(("\"$CLIENT\" " + arguments + " 2>&1 </dev/null").c_str(), "r");
   if (!pipe) throw std::runtime_error("cannot start " + launcher.string());
   std::string output;

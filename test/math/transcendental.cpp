@@ -117,9 +117,8 @@ TEST_CASE_METHOD(MathFixture, "results that must be exact") {
 
 TEST_CASE_METHOD(MathFixture, "sine and cosine never exceed 1") {
   for (const Format& format : formats) {
-    std::vector<Input> inputs;
-    for (int i = 0; i < 4096; ++i)
-      inputs.push_back({format.round(std::ldexp(i, -10 - format.precision / 2))});
+    std::vector<Input> inputs(4096);
+    for (int i = 0; i < 4096; ++i) inputs[i] = {format.round(std::ldexp(i, -10 - format.precision / 2))};
     CAPTURE(format.name);
     CHECK(evaluate("cos(x) <= 1 && sin(x + (T)M_PI_2) <= 1 && cos(x + (T)M_PI) >= -1 && cospi(x) <= 1",
                    format, inputs) == std::vector(inputs.size(), 1.0));

@@ -267,7 +267,7 @@ class Generator {
     for (const Region& region : regions.list) {
       if (region.body != &body) tidyRegion(*region.body);
       const Plan& plan = plans.emplace_back(planRegion(*region.body, request));
-      const Tile tile = plan.fast ? plan.fast->tile : plan.careful->tile;
+      const Tile tile = plan.tile();
       variant_.tileBytes = std::max(variant_.tileBytes, request.tileBytesPerItem * tile.size());
       variant_.tile = {tile.extent(0), tile.extent(1), 1};
       hasScalarLoops_ |= plan.hasScalarLoops;

@@ -191,8 +191,8 @@ Workload estimateWorkload(Function& body, const LaunchFacts& launch) {
       const bool calls =
           isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) && !primitiveOf(&instruction);
       const auto* vector = dyn_cast<FixedVectorType>(instruction.getType());
-      workload.bounded &= !calls && !(isa<MemIntrinsic>(instruction) &&
-                                      !isa<Constant>(cast<MemIntrinsic>(instruction).getLength()));
+      const auto* bulk = dyn_cast<MemIntrinsic>(&instruction);
+      workload.bounded &= !calls && (!bulk || isa<Constant>(bulk->getLength()));
       const bool isRare = calls && cast<CallInst>(instruction).isNoInline();
       operations += rounds.lookup(loops.getLoopFor(&block)) * (calls && !isRare ? callOperations
                                                                : vector         ? vector->getNumElements()

@@ -119,7 +119,7 @@ class Driver {
   void emitRegion(size_t index) {
     const Plan& plan = plans_[index];
     BasicBlock* start = builder_.GetInsertBlock();
-    const Tile tile = plan.fast ? plan.fast->tile : plan.careful->tile;
+    const Tile tile = plan.tile();
     const unsigned along = tile.laneAxis;
     const unsigned across = 1 - along;
     BasicBlock* lastBefore = &entry_.back();
@@ -155,15 +155,15 @@ class Driver {
   /// position of what is left.
   Value* emitStep(const Plan& plan, const std::array<Value*, 3>& origin) {
     if (!plan.careful) {
-      emitTile(*plan.fast->body, plan.fast->tile, {origin}, request_.memory, builder_);
+      emitTile(*plan.fast.body, plan.fast.tile, {origin}, request_.memory, builder_);
       return nullptr;
     }
-    const unsigned along = plan.careful->tile.laneAxis;
+    const unsigned along = plan.careful.tile.laneAxis;
     if (!plan.fast) {
-      emitCareful(*plan.careful, origin);
+      emitCareful(plan.careful, origin);
       return nullptr;
     }
-    const Tile& tile = plan.fast->tile;
+    const Tile& tile = plan.fast.tile;
     BasicBlock* fast = newBlock();
     BasicBlock* careful = newBlock();
     BasicBlock* join = newBlock();
@@ -181,7 +181,7 @@ class Driver {
     };
 
     builder_.SetInsertPoint(fast);
-    emitTile(*plan.fast->body, tile, {origin, nullptr, careful}, request_.memory, builder_);
+    emitTile(*plan.fast.body, tile, {origin, nullptr, careful}, request_.memory, builder_);
     finish(tile);
 
     builder_.SetInsertPoint(careful);
@@ -192,9 +192,9 @@ class Driver {
     count(origin[across], rowsEnd, 1, [&](Value* row) {
       std::array<Value*, 3> rowOrigin = origin;
       rowOrigin[across] = row;
-      emitCareful(*plan.careful, rowOrigin);
+      emitCareful(plan.careful, rowOrigin);
     });
-    finish(plan.careful->tile);
+    finish(plan.careful.tile);
     builder_.SetInsertPoint(join);
     return next;
   }

@@ -97,16 +97,16 @@ class RegionPlanner {
     if (tile.size() > 1) {
       ValueToValueMapTy copies;
       plan.fast = {CloneFunction(&region_, copies), tile};
-      guessed = speculate(*plan.fast->body, tile, request_.geometry);
-      if (guessed) learnFrom(*plan.fast, copies);
-      refine(*plan.fast->body, tile);
+      guessed = speculate(*plan.fast.body, tile, request_.geometry);
+      if (guessed) learnFrom(plan.fast, copies);
+      refine(*plan.fast.body, tile);
     }
     const auto divides = [&](unsigned axis) {
       return tile.extent(axis) == 1 || (request_.geometry.knownExtent(axis) != 0 &&
                                         request_.geometry.knownExtent(axis) % tile.extent(axis) == 0);
     };
     if (plan.fast && !guessed && divides(0) && divides(1)) {
-      plan.careful.reset();
+      plan.careful = {};
     } else {
       refine(region_, narrow);
     }

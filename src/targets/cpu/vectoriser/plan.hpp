@@ -31,16 +31,20 @@ struct PlanRequest {
 struct Version {
   llvm::Function* body = nullptr;
   Tile tile;
+
+  explicit operator bool() const { return body != nullptr; }
 };
 
 /// The fast version runs whole tiles, and may abandon one. The careful version runs the rest, a vector
 /// at a time and masked. At least one exists.
 struct Plan {
-  std::optional<Version> fast;
-  std::optional<Version> careful;
+  Version fast;
+  Version careful;
   bool rowsShareLoads = false;
   /// One work-item runs a loop alone, so the loop itself may be worth vectorising.
   bool hasScalarLoops = false;
+
+  const Tile& tile() const { return fast ? fast.tile : careful.tile; }
 };
 
 /// Decides what must be the same in all regions: `keepsVectors` and `mayWait`.

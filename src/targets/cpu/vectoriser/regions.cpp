@@ -76,8 +76,10 @@ class Cutter {
     for (const auto& [region, start] : enumerate(starts_))
       mayPart_ |= region != paused_ && !shapes.allPass(order.positionOf(start));
     // Some work-items may have left while others go on, so each notes which region it waits for.
-    if (mayPart_ || paused_) awaited_ = state_.reserve(sizeof(uint32_t));
+    if (notesRegions()) awaited_ = state_.reserve(sizeof(uint32_t));
   }
+
+  bool notesRegions() const { return mayPart_ || paused_; }
 
   static bool isPure(const Instruction& instruction) {
     return !isa<PHINode, FreezeInst>(instruction) && !instruction.mayReadOrWriteMemory() &&
@@ -159,7 +161,7 @@ class Cutter {
       for (Instruction* value : live[region]) carry(carry, value);
       before.CreateStore(before.getInt32(region),
                          slotAddress(before, region == paused_ ? pausedRegionSlot : nextRegionSlot));
-      if (awaited_) await(before, region);
+      if (notesRegions()) await(before, region);
     }
 
     for (auto& [original, copies] : definitions) {
@@ -188,7 +190,7 @@ class Cutter {
       return home;
     }
     // The first work-item of a row cannot speak for the others if it may have returned.
-    if (awaited_) home = {};
+    if (notesRegions()) home = {};
     home.place = state_.reserve(sizeOf(value));
     return home;
   }
@@ -251,7 +253,7 @@ class Cutter {
 
   void await(IRBuilderBase& builder, unsigned region) {
     setObject(
-        *builder.CreateStore(builder.getInt32(region), state_.element(builder, *awaited_, sizeof(uint32_t))),
+        *builder.CreateStore(builder.getInt32(region), state_.element(builder, awaited_, sizeof(uint32_t))),
         "awaited");
   }
 
@@ -292,7 +294,7 @@ class Cutter {
         BasicBlock* source = definedIn_.lookup(&instruction);
         if (source && !blocks.contains(source)) cast<Instruction>(copies[&instruction])->eraseFromParent();
       }
-      if (awaited_ && succ_empty(block) && !region.successors.empty()) {
+      if (notesRegions() && succ_empty(block) && !region.successors.empty()) {
         IRBuilder<> builder(cloned.back()->getTerminator());
         await(builder, 0);
       }
@@ -303,7 +305,7 @@ class Cutter {
     region.resumes = number == paused_;
     if (region.resumes || (mayPart_ && number != 0)) {
       LoadInst* awaited =
-          entry.CreateLoad(entry.getInt32Ty(), state_.element(entry, *awaited_, sizeof(uint32_t)));
+          entry.CreateLoad(entry.getInt32Ty(), state_.element(entry, awaited_, sizeof(uint32_t)));
       setObject(*awaited, "awaited");
       BasicBlock* absent = BasicBlock::Create(kernel_.getContext(), "", region.body);
       ReturnInst::Create(kernel_.getContext(), absent);
@@ -324,7 +326,7 @@ class Cutter {
   std::vector<Shapes> shapes_;
   bool mayPart_ = false;
   std::optional<unsigned> paused_;
-  std::optional<uint64_t> awaited_;
+  uint64_t awaited_ = 0;  // the place of those notes
   DenseMap<const Instruction*, Home> homes_;
   DenseMap<const Instruction*, BasicBlock*> definedIn_;  // for each save, where its value comes from
 };
