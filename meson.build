@@ -15,11 +15,9 @@ project(
   ],
 )
 
-foreach target : ['cuda', 'level_zero']
-  if get_option(target).enabled()
-    error('-D@0@=enabled: this version has the CPU target only.'.format(target))
-  endif
-endforeach
+if get_option('level_zero').enabled()
+  error('-Dlevel_zero=enabled: this version has no Level Zero target.')
+endif
 if not get_option('compiler')
   error('-Dcompiler=false: this version cannot be built without its compiler.')
 endif

@@ -52,12 +52,11 @@ object_args = [
   '-DPOCLSTATIC_VERSION="@0@"'.format(meson.project_version()),
   deprecated_apis,
 ]
-objects = static_library(
-  'objects',
-  sources,
-  cpp_args: object_args,
-  dependencies: dependencies,
-  include_directories: src_include,
-  gnu_symbol_visibility: 'inlineshidden',
-  pic: true,
-)
+object_options = {
+  'dependencies': dependencies,
+  'include_directories': src_include,
+  'gnu_symbol_visibility': 'inlineshidden',
+  'pic': true,
+}
+drivers = static_library('drivers', driver_sources, cpp_args: object_args + driver_args, kwargs: object_options)
+objects = static_library('objects', sources, cpp_args: object_args, link_whole: drivers, kwargs: object_options)

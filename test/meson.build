@@ -14,6 +14,7 @@ subdir('images')
 subdir('pipes')
 subdir('spirv')
 subdir('vectoriser')
+subdir('cuda')
 
 # Each suite lists the outcome of its cases in NAME.trs, in Automake's format, for .ci/run to count.
 test_options = {'env': {'POCLSTATIC_CACHE_DIR': meson.current_build_dir() / 'cache'}, 'timeout': 900}

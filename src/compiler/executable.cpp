@@ -1,5 +1,8 @@
 #include "compiler/executable.hpp"
 
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
+
 #include "compiler/passes.hpp"
 #include "runtime/error.hpp"
 
@@ -82,6 +85,18 @@ void internalise(llvm::GlobalObject& object) {
   if (object.hasName()) object.setName(object.getName() + ".");
 }
 
+/// Says how inexact float division and square root may be, in the same way for source and SPIR-V.
+void markAccuracy(llvm::Function& function) {
+  llvm::MDBuilder metadata(function.getContext());
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (!instruction.getType()->getScalarType()->isFloatTy()) continue;
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    const bool isRoot = call && call->getCalledOperand()->getName().starts_with("_Z4sqrt");
+    if (isRoot || instruction.getOpcode() == llvm::Instruction::FDiv)
+      instruction.setMetadata(llvm::LLVMContext::MD_fpmath, metadata.createFPMath(isRoot ? 3 : 2.5F));
+  }
+}
+
 }  // namespace
 
 void prepareObject(llvm::Module& code, const Options& options, bool isFromSource) {
@@ -91,7 +106,9 @@ void prepareObject(llvm::Module& code, const Options& options, bool isFromSource
   // Versions and flags, on which the parts of a link need not agree.
   while (!code.named_metadata_empty()) code.eraseNamedMetadata(&*code.named_metadata_begin());
 
+  const bool isExact = llvm::is_contained(options.clangFlags, "-cl-fp32-correctly-rounded-divide-sqrt");
   for (llvm::Function& function : code) {
+    if (!isExact) markAccuracy(function);
     // C99 wants an inline function to be defined once more elsewhere, which kernels never do.
     if (function.hasAvailableExternallyLinkage()) function.setLinkage(llvm::Function::LinkOnceAnyLinkage);
     if (!isKernel(function)) continue;

@@ -50,6 +50,8 @@ constexpr auto commonExtensions = std::to_array<Offer>({
     {"cl_khr_suggested_local_work_size"},
     {"cl_ext_cxx_for_opencl"},
     {"cl_ext_float_atomics"},
+    {"cl_intel_required_subgroup_size"},
+    {"cl_intel_subgroups"},
 });
 
 constexpr std::array commonFeatures{
@@ -142,20 +144,13 @@ void describeLanguages(DeviceProperties& device, const Offers& offers) {
   device.setList(CL_DEVICE_ILS_WITH_VERSION, versions);
   device.set<decltype(spirv::instructionSets)>(CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS,
                                                spirv::instructionSets);
-  std::vector<const char*> spirvExtensions(spirv::extensions.begin(), spirv::extensions.end());
+  device.set<decltype(spirv::extensions)>(CL_DEVICE_SPIRV_EXTENSIONS, spirv::extensions);
   std::vector<uint32_t> capabilities(spirv::capabilities.begin(), spirv::capabilities.end());
   const auto lacks = [&](std::string_view feature) {
     return std::ranges::find(offers.features, feature) == offers.features.end();
   };
   if (lacks("__opencl_c_pipes")) std::erase(capabilities, spv::CapabilityPipes);
   if (lacks("__opencl_c_device_enqueue")) std::erase(capabilities, spv::CapabilityDeviceEnqueue);
-  if (std::ranges::find(offers.extensions, std::string_view("cl_intel_subgroups"), &Offer::name) ==
-      offers.extensions.end()) {
-    std::erase(spirvExtensions, std::string_view("SPV_INTEL_subgroups"));
-    std::erase(capabilities, spv::CapabilitySubgroupShuffleINTEL);
-    std::erase(capabilities, spv::CapabilitySubgroupBufferBlockIOINTEL);
-  }
-  device.setList(CL_DEVICE_SPIRV_EXTENSIONS, spirvExtensions);
   device.setList(CL_DEVICE_SPIRV_CAPABILITIES, capabilities);
 
   device.setText(CL_DEVICE_BUILT_IN_KERNELS, "");
@@ -248,6 +243,7 @@ void describeExecution(DeviceProperties& device) {
   device.set<cl_uint>(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, 3);
   device.set<cl_bool>(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, CL_TRUE);
   device.set<cl_bool>(CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, CL_TRUE);
+  device.set<decltype(subGroupSizes)>(CL_DEVICE_SUB_GROUP_SIZES_INTEL, subGroupSizes);
   device.set<cl_bool>(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, CL_FALSE);
   device.set<size_t>(CL_DEVICE_MAX_PARAMETER_SIZE, 4096);
   device.set<size_t>(CL_DEVICE_PRINTF_BUFFER_SIZE, printfBufferSize);

@@ -9,6 +9,8 @@
 
 namespace poclstatic {
 
+inline constexpr std::array<size_t, 4> subGroupSizes{4, 8, 16, 32};
+
 struct Offer {
   const char* name;
   cl_version version = CL_MAKE_VERSION(1, 0, 0);

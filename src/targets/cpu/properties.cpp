@@ -14,15 +14,11 @@ namespace {
 constexpr auto extensions = std::to_array<Offer>({
     {"cl_khr_priority_hints"},
     {"cl_ext_buffer_device_address", CL_MAKE_VERSION(1, 0, 2)},
-    {"cl_intel_required_subgroup_size"},
-    {"cl_intel_subgroups"},
     {"cl_intel_unified_shared_memory", CL_MAKE_VERSION(1, 1, 0)},
     {"cl_pocl_content_size"},
 });
 
 constexpr std::array features{"__opencl_c_device_enqueue", "__opencl_c_pipes"};
-
-constexpr std::array<size_t, 4> subGroupSizes{4, 8, 16, 32};
 
 void describeIdentity(DeviceProperties& device, const Processor& processor) {
   device.set<cl_device_type>(CL_DEVICE_TYPE, CL_DEVICE_TYPE_CPU);
@@ -70,7 +66,6 @@ void describeExecution(DeviceProperties& device, cl_uint vectorBytes) {
   device.set<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE, maxWorkGroupSize);
   device.set<Size3>(CL_DEVICE_MAX_WORK_ITEM_SIZES, {maxWorkGroupSize, maxWorkGroupSize, maxWorkGroupSize});
   device.set<size_t>(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, vectorBytes / sizeof(float));
-  device.set<decltype(subGroupSizes)>(CL_DEVICE_SUB_GROUP_SIZES_INTEL, subGroupSizes);
   device.set<cl_uint>(CL_DEVICE_MAX_NUM_SUB_GROUPS, maxWorkGroupSize / subGroupSizes.front());
   device.set<cl_device_exec_capabilities>(CL_DEVICE_EXECUTION_CAPABILITIES,
                                           CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL);

@@ -1,0 +1,63 @@
+// The steps from the neutral module to NVPTX's IR, in the order in which they run.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/builtins/signature.hpp"
+#include "compiler/ir.hpp"
+#include "targets/cuda/codegen/variant.hpp"
+
+namespace poclstatic::cuda {
+
+/// Empty unless it is a built-in that returns a value.
+std::optional<builtins::Signature> builtinSignature(const llvm::Function& function);
+/// Makes asynchronous copies cooperative, accesses to pixels whole, and narrow differences wide.
+void adaptLibrary(llvm::Module& module);
+
+/// Makes every pointer generic, as in CUDA C++, and leaves it to LLVM to infer the address spaces again.
+/// OpenCL's null is then null in each of them, which the first byte of shared memory is not.
+void flattenAddressSpaces(llvm::Module& module);
+
+/// Gives a built-in the hardware's instructions, if they are as accurate as OpenCL asks.
+void useHardwareMath(llvm::Function& function);
+/// The same for the square roots and the divisions that need not be correctly rounded.
+void useHardwareRoots(llvm::Function& function);
+void useHardwareDivision(llvm::Function& function);
+
+/// Makes the function that the driver launches, which unpacks its parameters and calls the kernel.
+llvm::Function* makeEntry(llvm::Function& kernel, const KernelInfo& info, const Facts& facts);
+/// The start of dynamic shared memory, plus an offset.
+llvm::Value* dynamicShared(llvm::IRBuilderBase& builder, llvm::Value* offset);
+
+/// A primitive's name without its prefix, or empty for any other function.
+llvm::StringRef primitiveName(const llvm::Function& function);
+/// Lowers the primitives, which must all have been inlined into the entry, and notes what they need.
+void lowerPrimitives(llvm::Function& entry, const KernelInfo& info, const Facts& facts, Variant& variant);
+/// `everyLane` says that all of the sub-group's work-items make the call together.
+llvm::Value* lowerSubGroupCall(llvm::IRBuilderBase& builder, llvm::StringRef name, llvm::CallInst& call,
+                               unsigned size, bool everyLane);
+
+/// Marks the buffers that the optimiser may treat as this work-item's alone.
+void markUnaliased(llvm::Function& entry, const Facts& facts);
+/// Until `coarsen` has run, calls of these stand for which of its thread's work-items this is, and of how
+/// many.
+inline constexpr const char* itemNumberName = "item.number";
+inline constexpr const char* itemCountName = "item.count";
+/// Returns how many work-items it has given each thread.
+unsigned coarsen(llvm::Function& entry);
+
+bool hasLoops(const llvm::Function& function);
+/// Asks for more unrolling than LLVM would choose, where the program has not chosen itself.
+void planUnrolling(llvm::Function& function);
+
+/// Starts the loads of read-only buffers before the stores, barriers and divisions that precede them.
+void hoistLoads(llvm::Function& entry);
+/// Turns a switch between short computations into selects, since a warp takes its lanes' cases one by one.
+void flattenSwitches(llvm::Function& function);
+/// Asked to store the low byte of a half's register, NVIDIA's assembler (13.0) converts its value instead.
+void protectHalfBytes(llvm::Function& function);
+/// Gives atomics PTX's scopes, and spells out their order with fences where the back end would drop it.
+void orderAtomics(llvm::Function& function);
+
+}  // namespace poclstatic::cuda

@@ -1,0 +1,65 @@
+// What generated code and the code that launches it agree on.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/module.hpp"
+
+namespace poclstatic::cuda {
+
+inline constexpr const char* entryName = "entry";
+inline constexpr size_t warpSize = 32;
+inline constexpr size_t maxWorkGroupSize = 1024;
+/// The most threads in a block of a variant that has no use for groups.
+inline constexpr size_t ungroupedBlockSize = 256;
+inline constexpr size_t sharedAlignment = 128;
+inline constexpr size_t smallIdLimit = size_t{1} << 30;
+
+/// The entry's last parameter. The others are the kernel's arguments, where a local one is an offset into
+/// dynamic shared memory and an image is its whole descriptor. A range may take several grids.
+struct GridParameters {
+  Size3 firstGroup;
+  Size3 globalSize;
+  Size3 offset;
+  Size3 groupCount;
+  Size3 enqueuedLocalSize;
+  uint64_t dimensions;
+  uint64_t programData;
+  uint64_t printfBuffer;
+  uint64_t scratchOffset;
+};
+
+/// What code may rely on. The default holds for every launch.
+struct Facts {
+  /// An argument's bits, or an image's format.
+  struct Value {
+    uint32_t argument = 0;
+    uint64_t bits = 0;
+  };
+
+  uint32_t dimensions = 3;  // at most
+  Size3 localSize{};        // of every group
+  bool smallIds = false;    // no offset, and sizes below smallIdLimit
+  bool aligned = false;     // every pointer argument, to 16 bytes
+  bool large = false;       // enough work-items for each thread to have several
+  uint64_t unaliased = 0;   // the arguments, as bits
+  std::vector<Value> values;
+};
+
+struct Variant {
+  std::string code;
+  /// Otherwise blocks may have any shape, and overhang the range.
+  bool usesGroups = true;
+  bool usesScratch = false;
+  /// Along x a block's items lie one block apart, and along y each thread has consecutive rows.
+  Size3 itemsPerThread{1, 1, 1};
+};
+
+inline size_t coarseAxis(uint32_t dimensions) { return dimensions == 1 ? 0 : 1; }
+
+inline size_t subGroupSizeOf(const KernelInfo& kernel) {
+  return kernel.requiredSubGroupSize != 0 ? kernel.requiredSubGroupSize : warpSize;
+}
+
+}  // namespace poclstatic::cuda

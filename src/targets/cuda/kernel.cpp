@@ -1,0 +1,222 @@
+#include "targets/cuda/kernel.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "runtime/image.hpp"
+#include "targets/cuda/assemble.hpp"
+#include "targets/cuda/grid.hpp"
+#include "targets/cuda/properties.hpp"
+
+namespace poclstatic::cuda {
+namespace {
+
+/// What a block can have on every supported GPU.
+constexpr size_t sharedMemoryLimit = size_t{64} << 10;
+constexpr size_t maxPrivateMemory = size_t{512} << 10;
+constexpr size_t largeRange = size_t{1} << 21;
+/// After this many variants, the next suits every launch.
+constexpr size_t maxSpecialised = 4;
+/// Scalar arguments are compiled in once this many launches, of this many work-items, have agreed on them
+/// for about as long as compiling takes.
+constexpr uint64_t launchesBeforeFolding = 16;
+constexpr size_t workItemsWorthFolding = 4096;
+constexpr uint64_t nanosecondsBeforeFolding = 40'000'000;
+
+size_t volume(const Size3& size) { return size[0] * size[1] * size[2]; }
+
+uint64_t valueOf(const KernelLaunch& launch, size_t argument) {
+  const uint64_t slot = gpu::slotOf(launch, argument);
+  const bool isImage = launch.info().arguments[argument].kind == ArgumentKind::Image;
+  return isImage ? std::bit_cast<const pixels::ImageDescriptor*>(slot)->format : slot;
+}
+
+template <class Wanted>
+std::vector<Facts::Value> valuesOf(const KernelLaunch& launch, const Wanted& wanted) {
+  std::vector<Facts::Value> values;
+  for (uint32_t index = 0; index < launch.info().arguments.size(); ++index) {
+    if (wanted(launch.info().arguments[index])) values.push_back({index, valueOf(launch, index)});
+  }
+  return values;
+}
+
+/// Replaces the sizes of the local arguments with their offsets, and returns where the last ends.
+size_t placeLocalArguments(const KernelInfo& kernel, std::byte* arguments) {
+  size_t end = 0;
+  for (const ArgumentInfo& argument : kernel.arguments) {
+    if (argument.kind != ArgumentKind::LocalPointer) continue;
+    size_t size = 0;
+    std::memcpy(&size, arguments + argument.offset, sizeof size);
+    const size_t offset = roundUp(end, std::clamp<size_t>(std::bit_floor(size), 16, sharedAlignment));
+    std::memcpy(arguments + argument.offset, &offset, sizeof offset);
+    end = offset + size;
+  }
+  return end;
+}
+
+bool isGoodBlock(const Size3& block) {
+  return volume(block) % warpSize == 0 && volume(block) >= ungroupedBlockSize / 2 &&
+         volume(block) <= ungroupedBlockSize;
+}
+
+}  // namespace
+
+Kernel::~Kernel() {
+  const Stream::Scope scope(target_.stream);
+  for (const Loaded& loaded : variants_) target_.stream.driver().cuModuleUnload(loaded.module);
+}
+
+Size3 Kernel::suggestedLocalSize(const NdRange& range, unsigned computeUnits) const {
+  return chooseBlock(range.globalSize, computeUnits, true);
+}
+
+Size3 Kernel::localSizeOf(const KernelLaunch& launch) const {
+  return launch.range.localSize[0] != 0 ? launch.range.localSize
+                                        : suggestedLocalSize(launch.range, target_.computeUnits);
+}
+
+/// All but the values.
+Facts Kernel::factsOf(const KernelLaunch& launch) const {
+  const NdRange& range = launch.range;
+  Facts facts{.dimensions = range.dimensions,
+              .localSize = localSizeOf(launch),
+              .smallIds = true,
+              .aligned = true,
+              .large = volume(range.globalSize) >= largeRange && range.globalSize[2] == 1 &&
+                       range.globalSize[coarseAxis(range.dimensions)] >= 64,
+              .unaliased = launch.unaliasedArguments,
+              .values = {}};
+  bool uniform = true;
+  for (size_t axis = 0; axis < 3; ++axis) {
+    uniform = uniform && range.globalSize[axis] % facts.localSize[axis] == 0;
+    facts.smallIds = facts.smallIds && range.offset[axis] == 0 && range.globalSize[axis] < smallIdLimit;
+  }
+  if (!uniform) facts.localSize = {};
+  for (const KernelLaunch::Resource& resource : launch.resources) {
+    const ArgumentKind kind = launch.info().arguments[resource.argument].kind;
+    if (kind == ArgumentKind::Sampler || launch.use(resource).residency() != nullptr) continue;
+    // Shared memory may also be reached through the pointers that it holds.
+    facts.unaliased = 0;
+    facts.aligned = facts.aligned && gpu::slotOf(launch, resource.argument) % 16 == 0;
+  }
+  return facts;
+}
+
+const Kernel::Loaded* Kernel::find(const KernelLaunch& launch, const Facts& known) const {
+  const auto suits = [&](const Loaded& loaded) {
+    const Facts& needed = loaded.facts;
+    return known.dimensions <= needed.dimensions &&
+           (!loaded.variant.usesGroups || needed.localSize[0] == 0 || needed.localSize == known.localSize) &&
+           (known.smallIds || !needed.smallIds) && (known.aligned || !needed.aligned) &&
+           (known.large || loaded.variant.itemsPerThread == Size3{1, 1, 1}) &&
+           (needed.unaliased & ~known.unaliased) == 0 &&
+           std::ranges::all_of(needed.values, [&](const Facts::Value& value) {
+             return valueOf(launch, value.argument) == value.bits;
+           });
+  };
+  const std::scoped_lock lock(lock_);
+  const auto found = std::ranges::find_if(variants_, suits);
+  return found != variants_.end() ? &*found : nullptr;
+}
+
+bool Kernel::deservesFolding(const KernelLaunch& launch) {
+  if (history_.folded || volume(launch.range.globalSize) < workItemsWorthFolding) return false;
+  if (history_.launches++ == 0) {
+    history_.since = nowNanoseconds();
+    history_.steady = valuesOf(launch, [](const ArgumentInfo& argument) {
+      return argument.kind == ArgumentKind::Value && argument.size <= sizeof(uint64_t);
+    });
+  }
+  std::erase_if(history_.steady,
+                [&](const Facts::Value& value) { return valueOf(launch, value.argument) != value.bits; });
+  history_.folded =
+      history_.steady.empty() || (history_.launches >= launchesBeforeFolding &&
+                                  nowNanoseconds() - history_.since >= nanosecondsBeforeFolding);
+  return history_.folded && !history_.steady.empty();
+}
+
+void Kernel::compile(const KernelLaunch& launch) {
+  require(launch.range.localSize[2] <= maxBlockDepth, CL_INVALID_WORK_ITEM_SIZE,
+          "local_work_size exceeds CL_DEVICE_MAX_WORK_ITEM_SIZES");
+  require(launch.info().privateMemorySize <= maxPrivateMemory, CL_OUT_OF_RESOURCES,
+          "a work-item needs more than 512 KiB of private memory");
+  Facts facts = factsOf(launch);
+  const std::scoped_lock lock(compiling_);
+  const bool folds = deservesFolding(launch);
+  if (!folds && find(launch, facts) != nullptr) return;
+  if (!folds && variants_.size() >= maxSpecialised) return add(launch, {}, false);
+  facts.values = valuesOf(launch, [](const ArgumentInfo& argument) {
+    return argument.kind == ArgumentKind::Image || argument.kind == ArgumentKind::Sampler;
+  });
+  if (folds) facts.values.insert(facts.values.end(), history_.steady.begin(), history_.steady.end());
+  add(launch, std::move(facts), true);
+}
+
+void Kernel::add(const KernelLaunch& launch, Facts facts, bool preferred) {
+  std::list<Loaded> fresh(1);
+  Loaded& loaded = fresh.front();
+  loaded.variant = assemble(target_, *launch.program->module(), launch.info(), facts);
+  loaded.facts = std::move(facts);
+  const Driver& driver = target_.stream.driver();
+  const Stream::Scope scope(target_.stream);
+  driver.check(driver.cuModuleLoadData(&loaded.module, std::exchange(loaded.variant.code, {}).data()),
+               "loading the kernel");
+  CUresult result = driver.cuModuleGetFunction(&loaded.function, loaded.module, entryName);
+  // Padding and the collectives' scratch come on top of what the kernel itself may have.
+  if (result == CUDA_SUCCESS && loaded.variant.usesGroups) {
+    const auto allowance =
+        static_cast<int>(sharedMemoryLimit - roundUp(launch.info().localMemorySize, 1024) - 1024);
+    result = driver.cuFuncSetAttribute(loaded.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                       allowance);
+  }
+  if (result != CUDA_SUCCESS) driver.cuModuleUnload(loaded.module);
+  driver.check(result, "loading the kernel");
+  const std::scoped_lock lock(lock_);
+  variants_.splice(preferred ? variants_.begin() : variants_.end(), fresh);
+}
+
+void Kernel::issue(const KernelLaunch& launch, gpu::Bindings& bindings) {
+  const Loaded& loaded = *find(launch, factsOf(launch));
+  const NdRange& range = launch.range;
+  const bool usesGroups = loaded.variant.usesGroups;
+  Size3 threads{};
+  for (size_t axis = 0; axis < 3; ++axis)
+    threads[axis] = divideRoundingUp(range.globalSize[axis], loaded.variant.itemsPerThread[axis]);
+  const Size3 block = usesGroups                     ? localSizeOf(launch)
+                      : isGoodBlock(range.localSize) ? range.localSize
+                                                     : chooseBlock(threads, target_.computeUnits, false);
+
+  size_t sharedBytes = placeLocalArguments(launch.info(), bindings.arguments.data());
+  GridParameters grid{.firstGroup = {},
+                      .globalSize = range.globalSize,
+                      .offset = range.offset,
+                      .groupCount = {},
+                      .enqueuedLocalSize = block,
+                      .dimensions = range.dimensions,
+                      .programData = bindings.programData,
+                      .printfBuffer = bindings.printfBuffer,
+                      .scratchOffset = roundUp(sharedBytes, sharedAlignment)};
+  for (size_t axis = 0; axis < 3; ++axis)
+    grid.groupCount[axis] = divideRoundingUp(range.globalSize[axis], block[axis]);
+  if (loaded.variant.usesScratch) sharedBytes = grid.scratchOffset + 8 * volume(block) + 1024;
+  sharedBytes = usesGroups && sharedBytes != 0 ? sharedBytes + sharedAlignment : 0;
+
+  SmallVector<void*, 16> parameters;
+  pixels::ImageDescriptor* image = bindings.images.data();
+  for (const ArgumentInfo& argument : launch.info().arguments)
+    parameters.push_back(argument.kind == ArgumentKind::Image ? static_cast<void*>(image++)
+                                                              : bindings.arguments.data() + argument.offset);
+  parameters.push_back(&grid);
+
+  const Driver& driver = target_.stream.driver();
+  const Stream::Scope scope(target_.stream);
+  forEachGrid(threads, block, !usesGroups, [&](const Grid& part) {
+    grid.firstGroup = part.firstGroup;
+    driver.check(driver.cuLaunchKernel(loaded.function, part.blocks[0], part.blocks[1], part.blocks[2],
+                                       part.threads[0], part.threads[1], part.threads[2], sharedBytes,
+                                       target_.stream.handle(), parameters.data(), nullptr),
+                 "launching");
+  });
+}
+
+}  // namespace poclstatic::cuda

@@ -1,0 +1,33 @@
+# Only the header is needed here; the driver is opened at run time.
+cuda_include = ['-idirafter', '/usr/local/cuda/include']
+has_cuda = get_option('cuda').allowed() and cpp.has_header_symbol(
+  'cuda.h', 'cuGraphInstantiateWithFlags',
+  args: cuda_include,
+  required: get_option('cuda'),
+)
+if not has_cuda
+  subdir_done()
+endif
+
+driver_args += cuda_include + '-DPOCLSTATIC_CUDA'
+bundled += run_command(llvm_config, '--link-static', '--libfiles', 'nvptx', check: true).stdout().split()
+driver_sources += files(
+  'assemble.cpp',
+  'codegen/address_spaces.cpp',
+  'codegen/atomics.cpp',
+  'codegen/coarsen.cpp',
+  'codegen/entry.cpp',
+  'codegen/generate.cpp',
+  'codegen/half_bytes.cpp',
+  'codegen/hardware_math.cpp',
+  'codegen/latency.cpp',
+  'codegen/library.cpp',
+  'codegen/primitives.cpp',
+  'codegen/sub_groups.cpp',
+  'cuda_device.cpp',
+  'driver.cpp',
+  'grid.cpp',
+  'kernel.cpp',
+  'properties.cpp',
+  'stream.cpp',
+)

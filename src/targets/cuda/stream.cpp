@@ -1,0 +1,234 @@
+#include "targets/cuda/stream.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace poclstatic::cuda {
+namespace {
+
+/// Released memory up to this much stays in the pool.
+constexpr cuuint64_t pooledBytes = cuuint64_t{1} << 30;
+/// The driver gives times as milliseconds in a float, so they are counted from a recent moment.
+constexpr uint64_t epochNanoseconds = 1'000'000'000;
+
+constinit thread_local bool isRecording = false;
+
+void* pointerOf(const gpu::Box& box) { return std::bit_cast<void*>(box.address); }
+
+}  // namespace
+
+Stream::Scope::Scope(const Stream& stream)
+    : driver_(stream.driver_), pushed_(driver_.cuCtxPushCurrent(stream.context_) == CUDA_SUCCESS) {}
+
+Stream::Scope::~Scope() {
+  CUcontext context = nullptr;
+  if (pushed_) driver_.cuCtxPopCurrent(&context);
+}
+
+class Stream::Fence final : public gpu::Fence {
+ public:
+  Fence(Stream& stream, bool timed, std::shared_ptr<const Epoch> epoch)
+      : stream_(stream), timed_(timed), epoch_(std::move(epoch)) {
+    const std::scoped_lock lock(stream.sparesLock_);
+    if (spares().empty()) {
+      driver().check(driver().cuEventCreate(&event_, timed ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING),
+                     "creating an event");
+    } else {
+      event_ = spares().back();
+      spares().pop_back();
+    }
+  }
+  Fence(const Fence&) = delete;
+  Fence& operator=(const Fence&) = delete;
+  ~Fence() override {
+    const std::scoped_lock lock(stream_.sparesLock_);
+    spares().push_back(event_);
+  }
+
+  CUevent event() const { return event_; }
+
+  bool passed() override {
+    const Scope scope(stream_);
+    const CUresult result = driver().cuEventQuery(event_);
+    if (result == CUDA_ERROR_NOT_READY) return false;
+    driver().check(result, "running");
+    return true;
+  }
+
+  uint64_t time() override;
+
+  uint64_t since(gpu::Fence& earlier) override {
+    const Scope scope(stream_);
+    float milliseconds = 0;
+    driver().check(driver().eventElapsedTime(&milliseconds, static_cast<Fence&>(earlier).event_, event_),
+                   "reading the clock");
+    return static_cast<uint64_t>(std::max(0.0, milliseconds * 1e6));
+  }
+
+ private:
+  const Driver& driver() const { return stream_.driver_; }
+  std::vector<CUevent>& spares() const { return stream_.spareEvents_[timed_ ? 1 : 0]; }
+
+  Stream& stream_;
+  bool timed_;
+  std::shared_ptr<const Epoch> epoch_;
+  CUevent event_ = nullptr;
+};
+
+/// One moment by both clocks.
+struct Stream::Epoch {
+  std::unique_ptr<Fence> device;
+  uint64_t host;
+};
+
+uint64_t Stream::Fence::time() { return epoch_->host + since(*epoch_->device); }
+
+Stream::Stream(const Driver& driver, CUdevice device) : driver_(driver) {
+  driver.check(driver.cuDevicePrimaryCtxRetain(&context_, device), "opening the GPU");
+  const Scope scope(*this);
+  for (CUstream* stream : {&work_, &clock_, &recorder_})
+    driver.check(driver.cuStreamCreate(stream, CU_STREAM_NON_BLOCKING), "creating a stream");
+  CUmemPoolProps properties{};
+  properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
+  properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+  properties.location.id = device;
+  driver.check(driver.cuMemPoolCreate(&pool_, &properties), "creating a memory pool");
+  cuuint64_t threshold = pooledBytes;
+  driver.check(driver.cuMemPoolSetAttribute(pool_, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &threshold),
+               "sizing the memory pool");
+  // The first allocation sets the pool up, which would otherwise delay the first command.
+  release(allocate(1));
+}
+
+CUstream Stream::handle() const { return isRecording ? recorder_ : work_; }
+
+uint64_t Stream::allocate(size_t size) {
+  const Scope scope(*this);
+  CUdeviceptr address = 0;
+  driver_.check(driver_.cuMemAllocFromPoolAsync(&address, size, pool_, work_), "allocating device memory",
+                CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  return address;
+}
+
+void Stream::release(uint64_t address) noexcept {
+  const Scope scope(*this);
+  driver_.cuMemFreeAsync(address, work_);
+}
+
+std::shared_ptr<void> Stream::pin(std::byte* pages, size_t size) {
+  const Scope scope(*this);
+  const CUresult result =
+      driver_.cuMemHostRegister(pages, size, CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP);
+  if (result == CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED) return nullptr;  // by another GPU, for all of them
+  driver_.check(result, "pinning host memory", CL_OUT_OF_HOST_MEMORY);
+  return {pages, [this](void* start) {
+            const Scope inner(*this);
+            driver_.cuMemHostUnregister(start);
+          }};
+}
+
+void Stream::copyRow(const gpu::Box& target, const gpu::Box& source, size_t size) {
+  driver_.check(source.onHost   ? driver_.cuMemcpyHtoDAsync(target.address, pointerOf(source), size, handle())
+                : target.onHost ? driver_.cuMemcpyDtoHAsync(pointerOf(target), source.address, size, handle())
+                                : driver_.cuMemcpyDtoDAsync(target.address, source.address, size, handle()),
+                "copying");
+}
+
+void Stream::copyBox(const gpu::Box& target, const gpu::Box& source, const Size3& extent) {
+  const auto height = [&](const gpu::Box& box) {
+    return extent[2] == 1 ? extent[1] : box.slicePitch / box.rowPitch;
+  };
+  CUDA_MEMCPY3D copy{};
+  copy.srcMemoryType = source.onHost ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+  copy.srcHost = pointerOf(source);
+  copy.srcDevice = source.address;
+  copy.srcPitch = source.rowPitch;
+  copy.srcHeight = height(source);
+  copy.dstMemoryType = target.onHost ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+  copy.dstHost = pointerOf(target);
+  copy.dstDevice = target.address;
+  copy.dstPitch = target.rowPitch;
+  copy.dstHeight = height(target);
+  copy.WidthInBytes = extent[0];
+  copy.Height = extent[1];
+  copy.Depth = extent[2];
+  driver_.check(driver_.cuMemcpy3DAsync(&copy, handle()), "copying a box");
+}
+
+/// What the driver cannot describe is taken apart into slices, and then rows.
+void Stream::copy(const gpu::Box& target, const gpu::Box& source, const Size3& extent) {
+  const Scope scope(*this);
+  if (extent[1] * extent[2] == 1) return copyRow(target, source, extent[0]);
+  const auto isRegular = [&](const gpu::Box& box) {
+    return box.rowPitch >= extent[0] && box.rowPitch <= INT32_MAX &&
+           (extent[2] == 1 || box.slicePitch % box.rowPitch == 0);
+  };
+  if (isRegular(target) && isRegular(source)) return copyBox(target, source, extent);
+  const bool bySlice = extent[2] != 1;
+  const auto pitch = bySlice ? &gpu::Box::slicePitch : &gpu::Box::rowPitch;
+  for (size_t index = 0; index < extent[bySlice ? 2 : 1]; ++index)
+    copy(target.plus(index * target.*pitch), source.plus(index * source.*pitch),
+         {extent[0], bySlice ? extent[1] : 1, 1});
+}
+
+void Stream::fillWords(uint64_t address, uint32_t word, size_t count) {
+  const Scope scope(*this);
+  driver_.check(driver_.cuMemsetD32Async(address, word, count, handle()), "filling");
+}
+
+std::shared_ptr<const Stream::Epoch> Stream::currentEpoch() {
+  const std::scoped_lock lock(epochMutex_);
+  if (epoch_ && nowNanoseconds() - epoch_->host < epochNanoseconds) return epoch_;
+  auto fence = std::make_unique<Fence>(*this, true, nullptr);
+  // Read first, so that the device's times err on the early side, where the submission bounds them.
+  const uint64_t now = nowNanoseconds();
+  driver_.check(driver_.cuEventRecord(fence->event(), clock_), "reading the clock");
+  driver_.check(driver_.cuEventSynchronize(fence->event()), "reading the clock");
+  return epoch_ = std::make_shared<const Epoch>(Epoch{std::move(fence), now});
+}
+
+std::unique_ptr<gpu::Fence> Stream::mark(bool timed) {
+  const Scope scope(*this);
+  auto fence = std::make_unique<Fence>(*this, timed, timed ? currentEpoch() : nullptr);
+  driver_.check(driver_.cuEventRecord(fence->event(), work_), "running");
+  return fence;
+}
+
+void Stream::finish() {
+  const Scope scope(*this);
+  driver_.check(driver_.cuStreamSynchronize(work_), "running");
+}
+
+std::shared_ptr<void> Stream::record(const std::function<void()>& issue) {
+  const Scope scope(*this);
+  const std::scoped_lock lock(recording_);
+  driver_.check(driver_.cuStreamBeginCapture(recorder_, CU_STREAM_CAPTURE_MODE_RELAXED), "recording a graph");
+  std::exception_ptr failure;
+  isRecording = true;
+  try {
+    issue();
+  } catch (const std::exception&) {
+    failure = std::current_exception();
+  }
+  isRecording = false;
+  CUgraph graph = nullptr;
+  CUgraphExec executable = nullptr;
+  CUresult result = driver_.cuStreamEndCapture(recorder_, &graph);
+  if (result == CUDA_SUCCESS) {
+    if (!failure) result = driver_.cuGraphInstantiateWithFlags(&executable, graph, 0);
+    driver_.cuGraphDestroy(graph);
+  }
+  if (failure) std::rethrow_exception(failure);
+  driver_.check(result, "recording a graph");
+  return std::shared_ptr<CUgraphExec_st>(executable, [this](CUgraphExec finished) {
+    const Scope inner(*this);
+    driver_.cuGraphExecDestroy(finished);
+  });
+}
+
+void Stream::replay(void* recording) {
+  const Scope scope(*this);
+  driver_.check(driver_.cuGraphLaunch(static_cast<CUgraphExec>(recording), work_), "launching a graph");
+}
+
+}  // namespace poclstatic::cuda

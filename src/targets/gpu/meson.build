@@ -1,0 +1,6 @@
+sources += files(
+  'executor.cpp',
+  'program.cpp',
+  'scheduler.cpp',
+  'transfers.cpp',
+)

@@ -1,0 +1,119 @@
+#include "targets/gpu/program.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "runtime/image.hpp"
+#include "runtime/printf.hpp"
+
+namespace poclstatic::gpu {
+namespace {
+
+void requireRunnable(const KernelInfo& kernel) {
+  const auto needsCpu = [](const ArgumentInfo& argument) {
+    return argument.kind == ArgumentKind::Pipe || argument.kind == ArgumentKind::Queue;
+  };
+  if (kernel.enqueues || std::ranges::any_of(kernel.arguments, needsCpu))
+    fail(CL_BUILD_PROGRAM_FAILURE,
+         "'" + kernel.name + "' uses pipes or device queues, which the device lacks");
+}
+
+/// Any other address would be a fault, which costs the whole device.
+void requireReachablePointers(const KernelLaunch& launch) {
+  const std::vector<ArgumentInfo>& arguments = launch.info().arguments;
+  const KernelLaunch::Resource* next = launch.resources.begin();
+  for (size_t index = 0; index < arguments.size(); ++index) {
+    if (next != launch.resources.end() && next->argument == index) {
+      ++next;
+    } else if (arguments[index].kind == ArgumentKind::GlobalPointer ||
+               arguments[index].kind == ArgumentKind::ConstantPointer) {
+      require(slotOf(launch, index) == 0, CL_INVALID_KERNEL_ARGS,
+              "a pointer argument is not inside an SVM allocation, and the device lacks system SVM");
+    }
+  }
+}
+
+}  // namespace
+
+uint64_t slotOf(const KernelLaunch& launch, size_t argument) {
+  const ArgumentInfo& info = launch.info().arguments[argument];
+  uint64_t slot = 0;
+  std::memcpy(&slot, launch.arguments.data() + info.offset, std::min<size_t>(info.size, sizeof slot));
+  return slot;
+}
+
+Program::Program(std::shared_ptr<const Module> module, DeviceMemory& memory)
+    : DeviceProgram(std::move(module)),
+      memory_(memory),
+      constructed_(this->module()->data.constructors.empty()) {
+  std::ranges::for_each(this->module()->kernels, requireRunnable);
+  const ProgramData& data = this->module()->data;
+  if (data.size == 0) return;
+
+  const HostMemory contents(data.size);
+  data_ = roundUp(variables_.emplace(memory, data.size + data.alignment).address(), data.alignment);
+  writeInitialData(contents.data(), data_);
+  memory.upload(data_, contents.data(), data.size);
+}
+
+KernelLaunch Program::launchOfConstructor(size_t kernelIndex) {
+  KernelLaunch constructor;
+  constructor.program = this;
+  constructor.kernelIndex = kernelIndex;
+  return constructor;
+}
+
+void Program::prepare(const KernelLaunch& launch) {
+  requireReachablePointers(launch);
+  compile(launch);
+  if (constructed_.load()) return;
+  for (const uint32_t index : module()->data.constructors) compile(launchOfConstructor(index));
+}
+
+void Program::construct() {
+  if (constructed_.load()) return;
+  const std::scoped_lock lock(constructing_);
+  if (constructed_.load()) return;
+  for (const uint32_t index : module()->data.constructors) run(launchOfConstructor(index));
+  constructed_.store(true);
+}
+
+void Program::issueWith(const KernelLaunch& launch, uint64_t printfBuffer) {
+  Bindings bindings;
+  bindings.arguments.append(launch.arguments);
+  bindings.programData = data_;
+  bindings.printfBuffer = printfBuffer;
+  for (const KernelLaunch::Resource& resource : launch.resources) {
+    const MemoryUse use = launch.use(resource);
+    if (!use.memory) continue;
+    const uint64_t address = use.claim(&memory_);
+    if (const Image* image = Image::from(*use.memory)) {
+      pixels::ImageDescriptor descriptor = image->descriptor();
+      require(address % image->format().pixelSize() == 0, CL_OUT_OF_RESOURCES,
+              "an image in SVM is not aligned to its pixels");
+      descriptor.pixels = address;
+      bindings.images.push_back(descriptor);
+    } else {
+      std::memcpy(&bindings.arguments[launch.info().arguments[resource.argument].offset], &address,
+                  sizeof address);
+    }
+  }
+  issue(launch, bindings);
+}
+
+void Program::run(const KernelLaunch& launch) {
+  if (!launch.info().prints) return issueWith(launch, 0);
+  PrintfBuffer printed;
+  auto* bytes = static_cast<std::byte*>(printed.address());
+  const auto& header = *static_cast<const PrintfHeader*>(printed.address());
+  const Allocation allocation(memory_, sizeof header + printfBufferSize);
+  const uint64_t buffer = allocation.address();
+  memory_.upload(buffer, bytes, sizeof header);
+  issueWith(launch, buffer);
+  memory_.download(bytes, buffer, sizeof header);
+  memory_.download(bytes + sizeof header, buffer + sizeof header,
+                   std::min<size_t>(header.claimed, printfBufferSize));
+  printed.flush(*module());
+}
+
+}  // namespace poclstatic::gpu

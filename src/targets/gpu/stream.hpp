@@ -1,0 +1,58 @@
+// What the code that GPU targets share asks of a driver.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "runtime/module.hpp"
+
+namespace poclstatic::gpu {
+
+/// The corner of a box of bytes.
+struct Box {
+  uint64_t address = 0;
+  bool onHost = false;
+  size_t rowPitch = 0;
+  size_t slicePitch = 0;
+
+  Box plus(size_t bytes) const { return {address + bytes, onHost, rowPitch, slicePitch}; }
+};
+
+/// A point in a stream.
+class Fence {
+ public:
+  virtual ~Fence() = default;
+  /// Throws Error if the device has failed.
+  virtual bool passed() = 0;
+  /// For timed fences that have been passed: when that was by the host's clock, and more exactly how many
+  /// nanoseconds after another.
+  virtual uint64_t time() = 0;
+  virtual uint64_t since(Fence& earlier) = 0;
+};
+
+/// One GPU and its queue of work, which runs in order and never waits for the host. Thread-safe. Failures
+/// throw Error.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+
+  /// Both take effect in the order of the stream.
+  virtual uint64_t allocate(size_t size) = 0;
+  virtual void release(uint64_t address) noexcept = 0;
+  /// Pins whole pages of the host's, and maps them at the same addresses, while the result lives.
+  virtual std::shared_ptr<void> pin(std::byte* pages, size_t size) = 0;
+
+  /// At least one box is on the device. If the other is not pinned, the call returns once it has finished
+  /// with that.
+  virtual void copy(const Box& target, const Box& source, const Size3& extent) = 0;
+  virtual void fillWords(uint64_t address, uint32_t word, size_t count) = 0;
+  virtual std::unique_ptr<Fence> mark(bool timed) = 0;
+  virtual void finish() = 0;
+
+  /// Keeps the launches, fills and copies within the device that `issue` makes, instead of running them.
+  virtual std::shared_ptr<void> record(const std::function<void()>& issue) = 0;
+  virtual void replay(void* recording) = 0;
+};
+
+}  // namespace poclstatic::gpu

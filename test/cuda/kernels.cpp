@@ -1,0 +1,96 @@
+#include <unistd.h>
+
+#include "gpu.hpp"
+
+using namespace test;
+
+TEST_CASE_METHOD(Gpu, "a range beyond CUDA's grid runs each work-item once, with its ids") {
+  const Kernel identify = kernel(R"(
+    kernel void identify(global int* out) {
+      const bool agree = get_global_id(1) == get_group_id(1) * get_enqueued_local_size(1) + get_local_id(1) + (1UL << 33);
+      out[get_global_linear_id()] += agree && get_num_groups(1) == 70001 ? get_global_linear_id() : -1;
+    })",
+                                 "-cl-std=CL3.0");
+  const auto out = zeros<int>(size_t{5} * 140'001);
+  run(identify, {{5, 140'001}, {2, 2}, {7, size_t{1} << 33}}, out);
+  CHECK((read(out) == counting(out.count)));
+}
+
+TEST_CASE_METHOD(Gpu, "a kernel stays right across its variants") {
+  const Kernel shift = kernel(R"(
+    kernel void shift(global const int* in, global int* out, int by, local int* tile) {
+      tile[get_local_id(0)] = in[get_global_id(0)];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[get_global_id(0)] = tile[get_local_size(0) - 1] - (get_local_size(0) - 1 - get_local_id(0)) + by;
+    })");
+  constexpr size_t count = 8192;
+  const auto in = buffer(counting(count));
+  const auto out = zeros<int>(count);
+  for (int launch = 0; launch < 30; ++launch) {
+    run(shift, {{count}, {64}}, in, out, 3, Local{256});
+    usleep(2000);
+  }
+  CHECK((read(out) == counting(count, 3)));
+  for (size_t size = 1; size <= 1024; size *= 2) {
+    run(shift, {{count}, {size}}, in, out, 4, Local{4 * size});
+    run(shift, {{count}, {size}}, out, out, 1, Local{4 * size});
+    CHECK((read(out) == counting(count, 5)));
+  }
+}
+
+TEST_CASE_METHOD(Gpu, "all of local memory can be used beside a collective") {
+  const auto bytes = info<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE);
+  const auto out = zeros<int>(1024);
+  run(kernel(R"(
+    kernel void sum(global int* out, local int* all, int last) {
+      all[last - get_local_id(0)] = 1;
+      out[get_local_id(0)] = work_group_scan_exclusive_add(1) * all[last - get_local_id(0)];
+    })",
+             "-cl-std=CL3.0"),
+      {{1024}, {1024}}, out, Local{bytes}, static_cast<int>(bytes / 4 - 1));
+  CHECK(read(out) == counting(1024));
+}
+
+TEST_CASE_METHOD(Gpu, "threads that run several work-items run each once, up to the range's edges") {
+  const Kernel number = kernel(R"(
+    kernel void number(global int* out, int skipped) {
+      const int i = get_global_linear_id();
+      if (i != skipped) out[i] += i;
+    })",
+                               "-cl-std=CL3.0");
+  for (const Range& range :
+       {Range{{3'000'001}}, Range{{1025, 2051}, {16, 16}}, Range{{3, 1'000'003}}, Range{{1999, 1099, 1}}}) {
+    const auto out =
+        zeros<int>(std::reduce(range.global.begin(), range.global.end(), size_t{1}, std::multiplies{}));
+    run(number, range, out, 70'000);
+    std::vector<int> expected = counting(out.count);
+    expected[70'000] = 0;
+    CHECK((read(out) == expected));
+  }
+}
+
+TEST_CASE_METHOD(Gpu, "a half can be stored byte by byte") {
+  const auto out = zeros<cl_uchar>(4);
+  run(kernel(R"(
+    #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    typedef struct __attribute__((packed)) { uchar low; half value; uchar unused; } Packed;
+    kernel void store(global Packed* out, float x, float y) {
+      out->low = as_ushort((half)x);
+      out->value = y;
+    })"),
+      {{1}}, out, 5.25F, 7.25F);
+  CHECK(read(out) == std::vector<cl_uchar>{0x40, 0x40, 0x47, 0});
+}
+
+TEST_CASE_METHOD(Gpu, "local arguments are aligned behind a kernel's own variables") {
+  const auto out = zeros<cl_ulong>(1);
+  run(kernel(R"(
+    kernel void where(global ulong* out, local double16* passed) {
+      volatile local char own[7];
+      own[get_local_id(0)] = 1;
+      volatile size_t address = (size_t)passed;
+      *out = address % sizeof *passed + own[0];
+    })"),
+      {{1}}, out, Local{128});
+  CHECK(read(out)[0] == 1);
+}

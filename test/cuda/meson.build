@@ -1,0 +1,20 @@
+suites += {'gpu': executable('test-gpu', files('commands.cpp', 'kernels.cpp'), dependencies: test_support)}
+
+if has_cuda
+  ptxas = find_program('ptxas', dirs: '/usr/local/cuda/bin', required: false)
+  # Without a GPU no call of the API makes PTX, so this suite links the library's objects.
+  suites += {
+    'ptx': executable(
+      'test-ptx',
+      files('lowering.cpp'),
+      cpp_args: [
+        '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+        '-DPTXAS="@0@"'.format(ptxas.found() ? ptxas.full_path() : ''),
+      ],
+      dependencies: [dependencies, subproject('catch2').get_variable('catch2_with_main_dep')],
+      include_directories: src_include,
+      link_args: bundled_link_args,
+      link_with: objects,
+    ),
+  }
+endif
