@@ -176,6 +176,32 @@ TEST_CASE("Work-items that take turns at a spin lock all get through") {
   CHECK(cl.read(state) == Words{0, 256});
 }
 
+TEST_CASE("A barrier holds back a flag that publishes the group's work") {
+  const Fixture cl;
+  const auto copy = cl.zeros<cl_uint>(64);
+  const cl_uint rounds = 20'000;
+  cl.run(cl.kernel(R"(kernel void k(global uint* copy, global uint* data, global uint* flag, uint rounds) {
+    uint me = get_local_id(0);
+    if (get_group_id(0) == 0) {
+      uint value = me;
+      for (uint i = 0; i < rounds; ++i) value = value * 5 + i;
+      data[me] = value;
+      barrier(CLK_GLOBAL_MEM_FENCE);
+      if (me == 0) atomic_inc(flag);
+    } else {
+      if (me == 0) while (atomic_or(flag, 0) == 0) {}
+      barrier(CLK_GLOBAL_MEM_FENCE);
+      copy[me] = data[me];
+    }
+  })",
+                   eachTier()),
+         {{128}, {64}}, copy, cl.zeros<cl_uint>(64), cl.zeros<cl_uint>(1), rounds);
+  CHECK(cl.read(copy) == table(64, [&](cl_uint value) {
+          for (cl_uint round = 0; round < rounds; ++round) value = value * 5 + round;
+          return value;
+        }));
+}
+
 TEST_CASE("Groups of one work-item each have local memory of their own") {
   const Fixture cl;
   const auto out = cl.zeros<cl_uint>(70);

@@ -82,6 +82,9 @@ std::map<uint32_t, std::vector<Instruction*>> accessesByUnaliasedArgument(Functi
 }
 
 void markStreamingStores(Function& body, Assumptions& assumptions) {
+  // Such stores are not ordered by a release.
+  if (any_of(instructions(body), [](const Instruction& instruction) { return instruction.isAtomic(); }))
+    return;
   for (const auto& [argument, accesses] : accessesByUnaliasedArgument(body)) {
     if (!all_of(accesses, [](Instruction* access) { return isa<StoreInst>(access) && !access->isAtomic(); }))
       continue;

@@ -24,6 +24,10 @@ bool touchesSharedMemory(const Instruction& instruction) {
   return instruction.mayReadOrWriteMemory() && !instruction.isLifetimeStartOrEnd();
 }
 
+bool synchronises(const Instruction& instruction) {
+  return instruction.isAtomic() || instruction.isVolatile();
+}
+
 /// The shared accesses on one side of a barrier, up to the next barriers.
 SmallVector<Instruction*> accessesBeside(Instruction& barrier, bool after) {
   SmallVector<Instruction*> accesses;
@@ -68,6 +72,8 @@ void removeIdleBarriers(Function& kernel, unsigned axes) {
            shapes[address].stride >= size && shapes[address].stride <= INT32_MAX;
   };
   const auto conflicts = [&](const Instruction* before, const Instruction* after) {
+    // Through these a work-item can speak for its whole group to another group, or to the host.
+    if (synchronises(*before) || synchronises(*after)) return true;
     if (!before->mayWriteToMemory() && !after->mayWriteToMemory()) return false;
     if (!objectOf(*before).empty() && !objectOf(*after).empty() && objectOf(*before) != objectOf(*after))
       return false;
