@@ -179,7 +179,7 @@ TEST_CASE("Work-items that take turns at a spin lock all get through") {
 TEST_CASE("A barrier holds back a flag that publishes the group's work") {
   const Fixture cl;
   const auto copy = cl.zeros<cl_uint>(64);
-  const cl_uint rounds = 20'000;
+  const cl_uint rounds = 200'000;
   cl.run(cl.kernel(R"(kernel void k(global uint* copy, global uint* data, global uint* flag, uint rounds) {
     uint me = get_local_id(0);
     if (get_group_id(0) == 0) {
