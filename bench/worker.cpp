@@ -25,11 +25,11 @@ std::string answer(const std::string& request, std::optional<Job>& job, const Ro
           << test::info<std::string>(clGetDeviceInfo, runtime.device, CL_DEVICE_NAME) << ", "
           << test::info<cl_uint>(clGetDeviceInfo, runtime.device, CL_DEVICE_MAX_COMPUTE_UNITS)
           << " compute units";
-  } else if (request == "sample") {
-    reply << job.value().sample(options.sliceSeconds);
-  } else if (request == "finish") {
+  } else if (request == "sample" && job) {
+    reply << job->sample(options.sliceSeconds);
+  } else if (request == "finish" && job) {
     // Checked again, as a runtime may have changed its code after the first runs.
-    job.value().verify();
+    job->verify();
     job.reset();
   } else {
     const Row& row = rows.at(std::stoul(request));

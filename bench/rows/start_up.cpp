@@ -71,7 +71,7 @@ Probed runProbe(const std::vector<std::string>& names, const Environment& enviro
       std::istringstream(child->receive(120)) >> probed.sourceToResult.emplace_back() >> probed.peakBytes;
     }
   });
-  child.value().wait();
+  if (child) child->wait();
   return probed;
 }
 

@@ -235,6 +235,7 @@ TEST_CASE_METHOD(ApiFixture, "random graphs over many queues run in the order of
     int* time;
   };
   std::vector<Queue> queues;
+  queues.reserve(6);
   for (int index = 0; index < 6; ++index)
     queues.push_back(queueWith(index % 2 == 0 ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE));
   std::mt19937 random(11);

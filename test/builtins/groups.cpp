@@ -92,8 +92,8 @@ struct GroupFixture : NumberFixture {
       source +=
           "out[i + " + std::to_string(index * groupSize) + "] = " + collectives[index].expression + ";\n";
     }
-    std::vector<Bits> in;
-    for (size_t i = 0; i < groupSize; ++i) in.push_back(type.encode(sample(type, i)));
+    std::vector<Bits> in(groupSize);
+    for (size_t i = 0; i < groupSize; ++i) in[i] = type.encode(sample(type, i));
     const auto out = pack(type, std::vector<Bits>(collectives.size() * groupSize));
     run(modernKernel(source + "}"), {{7, 5, 2}, {7, 5, 2}}, pack(type, in), out);
     const auto bytes = read(out);

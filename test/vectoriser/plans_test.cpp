@@ -196,10 +196,11 @@ TEST_CASE("A barrier holds back a flag that publishes the group's work") {
   })",
                    eachTier()),
          {{128}, {64}}, copy, cl.zeros<cl_uint>(64), cl.zeros<cl_uint>(1), rounds);
-  CHECK(cl.read(copy) == table(64, [&](cl_uint value) {
-          for (cl_uint round = 0; round < rounds; ++round) value = value * 5 + round;
-          return value;
-        }));
+  const Words expected = table(64, [&](cl_uint value) {
+    for (cl_uint round = 0; round < rounds; ++round) value = value * 5 + round;
+    return value;
+  });
+  CHECK(cl.read(copy) == expected);
 }
 
 TEST_CASE("Groups of one work-item each have local memory of their own") {

@@ -15,6 +15,7 @@ struct Rule {
   std::vector<std::string> choices;
 };
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): long choices span lines.
 const std::map<std::string, Rule> grammar = {
     {"n", {9, {"1", "2", "3", "4", "5", "7", "16", "33", "64"}}},
     {"uvar", {4, {"u0", "u1", "u2", "u3"}}},
@@ -124,6 +125,7 @@ const std::map<std::string, Rule> grammar = {
       {"$together $together $together", "$together $together $alone",
        "$together if (me % 7 == 3) return; $block SYNC; $block SYNC; $simple"}}},
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 constexpr const char* prelude = R"(
 #define ITEMS (get_global_size(0) * get_global_size(1))

@@ -7,22 +7,19 @@
 namespace poclstatic::cuda {
 
 // The header's macros turn these names into those of their current versions.
-#define POCLSTATIC_CUDA_FUNCTIONS(F)                                                                        \
-  F(cuCtxPopCurrent)                                                                                        \
-  F(cuCtxPushCurrent)                                                                                       \
-  F(cuDeviceGet)                                                                                            \
-  F(cuDeviceGetAttribute)                                                                                   \
-  F(cuDeviceGetCount) F(cuDeviceGetName) F(cuDeviceGetUuid) F(cuDevicePrimaryCtxRetain) F(cuDeviceTotalMem) \
-      F(cuDriverGetVersion) F(cuEventCreate) F(cuEventQuery) F(cuEventRecord) F(cuEventSynchronize)         \
-          F(cuFuncSetAttribute) F(cuGetErrorString) F(cuGraphDestroy) F(cuGraphExecDestroy)                 \
-              F(cuGraphInstantiateWithFlags) F(cuGraphLaunch) F(cuInit) F(cuLaunchKernel) F(cuLinkAddData)  \
-                  F(cuLinkComplete) F(cuLinkCreate) F(cuLinkDestroy) F(cuMemAllocFromPoolAsync)             \
-                      F(cuMemFreeAsync) F(cuMemHostRegister) F(cuMemHostUnregister) F(cuMemPoolCreate)      \
-                          F(cuMemPoolSetAttribute) F(cuMemcpy3DAsync) F(cuMemcpyDtoDAsync)                  \
-                              F(cuMemcpyDtoHAsync) F(cuMemcpyHtoDAsync) F(cuMemsetD32Async)                 \
-                                  F(cuModuleGetFunction) F(cuModuleLoadData) F(cuModuleUnload)              \
-                                      F(cuStreamBeginCapture) F(cuStreamCreate) F(cuStreamEndCapture)       \
-                                          F(cuStreamSynchronize)
+// clang-format off
+#define POCLSTATIC_CUDA_FUNCTIONS(F) \
+  F(cuCtxPopCurrent) F(cuCtxPushCurrent) F(cuDeviceGet) F(cuDeviceGetAttribute) F(cuDeviceGetCount) \
+  F(cuDeviceGetName) F(cuDeviceGetUuid) F(cuDevicePrimaryCtxRetain) F(cuDeviceTotalMem) \
+  F(cuDriverGetVersion) F(cuEventCreate) F(cuEventQuery) F(cuEventRecord) F(cuEventSynchronize) \
+  F(cuFuncSetAttribute) F(cuGetErrorString) F(cuGraphDestroy) F(cuGraphExecDestroy) \
+  F(cuGraphInstantiateWithFlags) F(cuGraphLaunch) F(cuInit) F(cuLaunchKernel) F(cuLinkAddData) \
+  F(cuLinkComplete) F(cuLinkCreate) F(cuLinkDestroy) F(cuMemAllocFromPoolAsync) F(cuMemFreeAsync) \
+  F(cuMemHostRegister) F(cuMemHostUnregister) F(cuMemPoolCreate) F(cuMemPoolSetAttribute) \
+  F(cuMemcpy3DAsync) F(cuMemcpyDtoDAsync) F(cuMemcpyDtoHAsync) F(cuMemcpyHtoDAsync) F(cuMemsetD32Async) \
+  F(cuModuleGetFunction) F(cuModuleLoadData) F(cuModuleUnload) F(cuStreamBeginCapture) F(cuStreamCreate) \
+  F(cuStreamEndCapture) F(cuStreamSynchronize)
+// clang-format on
 
 struct Driver {
 #define POCLSTATIC_DECLARE(name) decltype(&::name) name;  // NOLINT(bugprone-macro-parentheses)

@@ -30,6 +30,8 @@ using namespace llvm;
 
 namespace {
 
+constexpr size_t manyBlocks = 1000;
+
 struct Analyses {
   explicit Analyses(TargetMachine& machine) : builder(&machine) {
     functions.registerPass([] {
@@ -94,7 +96,11 @@ void promoteOneByOne(Function& function) {
 PassScope::PassScope(TargetMachine& machine) { current = new Analyses(machine); }
 PassScope::~PassScope() { delete std::exchange(current, nullptr); }
 
-void tidyFunction(Function& function) { run(function, splitVariables(), EarlyCSEPass(), SimplifyCFGPass()); }
+void tidyFunction(Function& function) {
+  // Splitting takes time for each variable in each block, and macros leave thousands of both.
+  if (function.size() > manyBlocks) run(function, SimplifyCFGPass());
+  run(function, splitVariables(), EarlyCSEPass(), SimplifyCFGPass());
+}
 
 void optimiseWorkItem(Function& function, bool tuned) {
   run(function, InstCombinePass(), SimplifyCFGPass());
@@ -130,7 +136,6 @@ void vectoriseInnerLoops(Function& function) {
 }
 
 void optimiseDriver(Function& function, bool tuned) {
-  constexpr size_t manyBlocks = 1000;
   if (function.size() > manyBlocks) promoteOneByOne(function);
   run(function, PromotePass(), EarlyCSEPass(), ADCEPass(), SimplifyCFGPass());
   if (!tuned) return;

@@ -234,7 +234,9 @@ void planKernel(Function& kernel, PlanRequest& request) {
       none_of(instructions(kernel), isVector))
     return;
   const Cost cost = bestVector(order, request).second;
-  request.keepsVectors = cost.scalar <= cost.wide;
+  // The estimate leaves out the spills that a register for each component brings.
+  constexpr double margin = 1.3;
+  request.keepsVectors = cost.scalar <= margin * cost.wide;
 }
 
 Plan planRegion(Function& region, const PlanRequest& request) {
