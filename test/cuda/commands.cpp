@@ -151,7 +151,10 @@ TEST_CASE_METHOD(Gpu, "running out of device memory fails the command, and no la
   std::vector<Memory> held;
   cl_int status = CL_COMPLETE;
   while (held.size() < count && status == CL_COMPLETE) {
-    setArguments(increment, held.emplace_back(create(clCreateBuffer, context, 0, size, nullptr)));
+    // Where the host has less memory than the GPU, the creation fails instead.
+    held.emplace_back(clCreateBuffer(context, 0, size, nullptr, &status));
+    if (status != CL_SUCCESS) break;
+    setArguments(increment, held.back());
     const Event done = enqueue(increment, {{1}});
     check(clFinish(queue));
     status = statusOf(done);

@@ -31,9 +31,10 @@ void describeMemory(DeviceProperties& device, const Hardware& hardware) {
   size_t total = 0;
   hardware.driver.check(hardware.driver.cuDeviceTotalMem(&total, hardware.device),
                         "measuring the GPU's memory");
+  // Every memory object has room on the host too.
+  total = std::min(total, hostMemorySize());
   device.set<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE, total);
-  // Every memory object has addresses on the host too.
-  device.set<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE, std::min(total, hostMemorySize()) / 2);
+  device.set<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE, total / 2);
   device.set<cl_uint>(CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE, 128);
   device.set<cl_ulong>(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE,
                        hardware.attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE));
