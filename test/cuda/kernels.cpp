@@ -94,3 +94,11 @@ TEST_CASE_METHOD(Gpu, "local arguments are aligned behind a kernel's own variabl
       {{1}}, out, Local{128});
   CHECK(read(out)[0] == 1);
 }
+
+TEST_CASE_METHOD(Gpu, "atomic addition keeps denormals") {
+  const auto sum = zeros<float>(1);
+  run(kernel("kernel void add(global atomic_float* sum) { atomic_fetch_add(sum, 0x1p-149f); }",
+             "-cl-std=CL3.0"),
+      {{64}}, sum);
+  CHECK(read(sum)[0] == 0x1p-143F);
+}

@@ -131,3 +131,12 @@ TEST_CASE("grids cover a range once, within CUDA's limits") {
     CHECK(items == range[0] * range[1] * range[2]);
   }
 }
+
+TEST_CASE("a kernel keeps its groups if an atomic has their scope") {
+  const auto source = [](const std::string& scope) {
+    return "kernel void f(global atomic_int* a) { atomic_store_explicit(a, 1, memory_order_release, " +
+           scope + "); }";
+  };
+  CHECK_THAT(ptxOf(source("memory_scope_work_group"), specialised), ContainsSubstring(".reqntid"));
+  CHECK_THAT(ptxOf(source("memory_scope_device"), specialised), !ContainsSubstring(".reqntid"));
+}

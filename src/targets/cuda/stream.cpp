@@ -138,7 +138,7 @@ void Stream::copyBox(const gpu::Box& target, const gpu::Box& source, const Size3
   const auto height = [&](const gpu::Box& box) {
     return extent[2] == 1 ? extent[1] : box.slicePitch / box.rowPitch;
   };
-  CUDA_MEMCPY3D copy{};
+  CUDA_MEMCPY3D copy{};  // NOLINT(bugprone-invalid-enum-default-initialization): both are set below
   copy.srcMemoryType = source.onHost ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
   copy.srcHost = pointerOf(source);
   copy.srcDevice = source.address;

@@ -25,9 +25,18 @@ bool isInSharedMemory(const Instruction& atomic) {
   return getUnderlyingObject(address)->getType()->getPointerAddressSpace() == localSpace;
 }
 
+/// Outside shared memory the hardware's addition flushes them. A subtraction becomes a loop of exchanges.
+void keepDenormals(AtomicRMWInst& update) {
+  if (update.getOperation() != AtomicRMWInst::FAdd || !update.getType()->isFloatTy() ||
+      isInSharedMemory(update))
+    return;
+  update.setOperand(1, IRBuilder<>(&update).CreateFNeg(update.getValOperand()));
+  update.setOperation(AtomicRMWInst::FSub);
+}
+
 }  // namespace
 
-void orderAtomics(Function& function) {
+void orderAtomics(Function& function, bool flushesDenormals) {
   LLVMContext& context = function.getContext();
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     if (!instruction.isAtomic()) continue;
@@ -38,6 +47,7 @@ void orderAtomics(Function& function) {
     if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
       surroundWithFences(*update);
       update->setOrdering(AtomicOrdering::Monotonic);
+      if (!flushesDenormals) keepDenormals(*update);
     }
   }
 }

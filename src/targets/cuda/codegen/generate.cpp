@@ -173,7 +173,7 @@ Variant generatePtx(const Module& program, const KernelInfo& kernel, const Facts
     flattenSwitches(function);
     protectHalfBytes(function);
     useHardwareDivision(function);
-    orderAtomics(function);
+    orderAtomics(function, kernel.flushesDenormals);
   }
   if (program.hints.contains("verify")) requireWellFormed(*module);
   variant.code = emit(*machine, *module);

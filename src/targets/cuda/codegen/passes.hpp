@@ -58,6 +58,6 @@ void flattenSwitches(llvm::Function& function);
 /// Asked to store the low byte of a half's register, NVIDIA's assembler (13.0) converts its value instead.
 void protectHalfBytes(llvm::Function& function);
 /// Gives atomics PTX's scopes, and spells out their order with fences where the back end would drop it.
-void orderAtomics(llvm::Function& function);
+void orderAtomics(llvm::Function& function, bool flushesDenormals);
 
 }  // namespace poclstatic::cuda

@@ -32,6 +32,13 @@ bool seesGroups(StringRef name) {
                 [&](StringRef prefix) { return name.starts_with(prefix); });
 }
 
+/// Such an atomic or fence orders only within a block, which must therefore be the whole group.
+bool hasGroupScope(const Function& function) {
+  return any_of(instructions(function), [](const Instruction& instruction) {
+    return instruction.isAtomic() && getAtomicSyncScopeID(&instruction) != SyncScope::System;
+  });
+}
+
 /// Turns an address that was computed from a pointer back into one, which lets a descriptor live in
 /// registers.
 Value* asPointer(IRBuilderBase& builder, Value* address) {
@@ -61,6 +68,7 @@ class Lowering {
         calls.push_back(call);
     }
     variant_.usesGroups =
+        any_of(*entry_.getParent(), hasGroupScope) ||
         any_of(calls, [](const CallInst* call) { return seesGroups(nameOfCallee(*call)); }) ||
         any_of(entry_.getParent()->globals(),
                [](const GlobalVariable& variable) { return variable.getAddressSpace() == localSpace; });
