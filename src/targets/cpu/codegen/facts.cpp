@@ -38,6 +38,10 @@ uint64_t LaunchFacts::valueOf(Fact::Kind kind, uint32_t index) const {
     case Footprint:
       return footprint == SIZE_MAX ? 0 : (footprint > nearCacheSize) + (footprint > farCacheSize);
     case ZeroOffset: return context.offset == Size3{};
+    case Extent: {
+      constexpr size_t steps[] = {1, 15, 127, SIZE_MAX};
+      return *std::ranges::lower_bound(steps, context.globalSize[index]);
+    }
     case LocalSize: return context.localSize[index];
     case GlobalSize: return context.globalSize[index];
     case ImageFormat: {
@@ -57,6 +61,7 @@ uint64_t LaunchFacts::valueOf(Fact::Kind kind, uint32_t index) const {
 
 bool LaunchFacts::holds(const Fact& fact) const {
   const uint64_t value = valueOf(fact.kind, fact.index);
+  if (fact.kind == Fact::Kind::Extent) return value <= fact.value;
   return fact.kind == Fact::Kind::Unaliased ? (value & fact.value) == fact.value : value == fact.value;
 }
 

@@ -226,6 +226,13 @@ class Generator {
     request.typicalExtent = variant_.walksRange    ? launch_.context.globalSize
                             : request.hasSubGroups ? Size3{local[0] * local[1] * local[2], 1, 1}
                                                    : local;
+    // A plan for a short range would be a poor one for a long range.
+    for (const unsigned axis : {0, 1}) {
+      constexpr size_t longRange = 1024;
+      const bool shapesPlan = request.tuned && variant_.walksRange && axis < request.geometry.dimensions;
+      if (shapesPlan && !assumptions_.assume(Fact::Kind::Extent, axis))
+        request.typicalExtent[axis] = longRange;
+    }
     request.memory.unit = instructions_.unit;
     request.memory.beyondCache = request.tuned && launch_.footprintClass() != Footprint::NearCache;
     request.memory.smallObjects =

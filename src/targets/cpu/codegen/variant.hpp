@@ -60,6 +60,7 @@ struct Fact {
     Unaliased,  // the arguments, as bits
     Footprint,
     ZeroOffset,
+    Extent,       // by axis, of the range, in coarse steps: at most this
     LocalSize,    // by axis
     ImageFormat,  // by argument
     Sampler,
