@@ -237,7 +237,7 @@ void* clEnqueueMapBuffer(cl_command_queue handle, cl_mem bufferHandle, cl_bool b
   const auto locate = [&](Queue& queue) {
     Memory& buffer = bufferFor(queue, bufferHandle, "buffer");
     require(size != 0, CL_INVALID_VALUE, "size is zero");
-    return Mapping{buffer, bufferRange(buffer, offset, size), {size, 1, 1}};
+    return Mapping{buffer, bufferRange(buffer, offset, size), {{offset, 0, 0}, {size, 1, 1}}};
   };
   // By reference, a std::function needs no allocation.
   return enqueueMap(handle, CL_COMMAND_MAP_BUFFER, {waitCount, waits, event}, blocking, flags, error,

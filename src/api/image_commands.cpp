@@ -177,7 +177,9 @@ void* clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocking, 
     require(slicePitch != nullptr || !shape.hasSlices(), CL_INVALID_VALUE, "image_slice_pitch is null");
     *rowPitch = shape.rowPitch;
     if (slicePitch != nullptr) *slicePitch = shape.hasSlices() ? shape.slicePitch : 0;
-    return Mapping{box.image(), box.place(), box.extent(), box.region()};
+    Region bytes{box.region().origin, box.extent()};
+    bytes.origin[0] *= box.image().format().pixelSize();
+    return Mapping{box.image(), box.place(), bytes};
   };
   return enqueueMap(queue, CL_COMMAND_MAP_IMAGE, {waitCount, waits, event}, blocking, flags, error, locate);
 }

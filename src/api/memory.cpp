@@ -136,7 +136,7 @@ void* enqueueMap(cl_command_queue handle, cl_command_type type, const EventArgum
     const bool writes = (flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) != 0;
     Operation operation = Marker{};
     if (memory->residency() != nullptr) {
-      MemoryUse use = mapping.place.use(mapping.extent, writes);
+      MemoryUse use = mapping.place.use(mapping.region.size, writes);
       if ((flags & CL_MAP_WRITE) != 0) use.access = Access::Update;
       operation.work = Migration{{use}};
     }

@@ -29,8 +29,7 @@ Fill linearFill(Place target, size_t size, const void* pattern, size_t patternSi
 struct Mapping {
   Memory& memory;
   Place place;
-  Size3 extent;
-  Region region{};  // if given, two mappings for writing may not overlap
+  Region region;  // with the first axis in bytes
 };
 void* enqueueMap(cl_command_queue queue, cl_command_type type, const EventArguments& events, cl_bool blocking,
                  cl_map_flags flags, cl_int* error, const std::function<Mapping(Queue&)>& locate,

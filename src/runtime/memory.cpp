@@ -27,23 +27,49 @@ Memory::Memory(Memory& parent, cl_mem_object_type type, size_t offset, size_t si
       data_(parent.data() + offset),
       size_(size) {}
 
+Memory::~Memory() {
+  if (mappings_.empty()) return;
+  Memory& keeper = whole();
+  const std::scoped_lock lock(keeper.lock_);
+  std::erase_if(keeper.written_, [&](const MappedForWriting& mapping) { return mapping.through == this; });
+}
+
 uint64_t Memory::argumentValue(const ArgumentInfo& argument) const {
   require(argument.kind == ArgumentKind::GlobalPointer || argument.kind == ArgumentKind::ConstantPointer,
           CL_INVALID_MEM_OBJECT, "arg_value is a buffer, but the argument is not a pointer");
   return addressOf(data_);
 }
 
+Memory& Memory::whole() {
+  return parent_ && (isBuffer() || type_ == CL_MEM_OBJECT_IMAGE1D_BUFFER) ? parent_->whole() : *this;
+}
+
 void Memory::addMapping(void* pointer, const Region& written) {
+  if (written.size[0] != 0) {
+    Memory& keeper = whole();
+    Region region = written;
+    region.origin[0] += static_cast<size_t>(data_ - keeper.data_);
+    const auto collides = [&](const MappedForWriting& other) { return region.overlaps(other.region); };
+    const std::scoped_lock lock(keeper.lock_);
+    require(std::ranges::none_of(keeper.written_, collides), CL_INVALID_OPERATION,
+            "part of the region is already mapped for writing");
+    keeper.written_.push_back({this, pointer, region});
+  }
   const std::scoped_lock lock(lock_);
-  const auto collides = [&](const Mapped& other) { return written.overlaps(other.written); };
-  require(written.size[0] == 0 || std::ranges::none_of(mappings_, collides), CL_INVALID_OPERATION,
-          "part of the region is already mapped for writing");
-  mappings_.push_back({pointer, written});
+  mappings_.push_back(pointer);
 }
 
 bool Memory::removeMapping(void* pointer) {
+  Memory& keeper = whole();
+  {
+    // If the pointer is mapped for reading too, nothing says which is meant: end the one for writing.
+    const std::scoped_lock lock(keeper.lock_);
+    std::erase_if(keeper.written_, [&](const MappedForWriting& mapping) {
+      return mapping.through == this && mapping.pointer == pointer;
+    });
+  }
   const std::scoped_lock lock(lock_);
-  const auto mapping = std::ranges::find(mappings_.rbegin(), mappings_.rend(), pointer, &Mapped::pointer);
+  const auto mapping = std::find(mappings_.rbegin(), mappings_.rend(), pointer);
   if (mapping == mappings_.rend()) return false;
   *mapping = mappings_.back();
   mappings_.pop_back();

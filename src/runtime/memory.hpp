@@ -17,7 +17,7 @@ struct MemoryOptions {
   std::vector<cl_mem_properties> properties{};  // with the closing zero, or empty
 };
 
-/// Part of a memory object, in its own units. The default is empty.
+/// Part of a memory object, in pixels or bytes. The default is empty.
 struct Region {
   Size3 origin{};
   Size3 size{};
@@ -43,6 +43,7 @@ class Memory : public ContextObject {
   Memory(Context& context, cl_mem_object_type type, size_t size, MemoryOptions options);
   /// A view of part of `parent`.
   Memory(Memory& parent, cl_mem_object_type type, size_t offset, size_t size, MemoryOptions options);
+  ~Memory() override;
 
   cl_mem_object_type type() const { return type_; }
   bool isBuffer() const { return type_ == CL_MEM_OBJECT_BUFFER; }
@@ -58,7 +59,8 @@ class Memory : public ContextObject {
   DestructorCallbacks& destructorCallbacks() { return destructorCallbacks_; }
   uint64_t argumentValue(const ArgumentInfo& argument) const override;
 
-  /// Throws if another mapping writes part of what this one does.
+  /// Throws if another mapping writes part of what this one does. The first axis of `written` is in
+  /// bytes. A buffer, its sub-buffers and their 1-D images count as one object.
   void addMapping(void* pointer, const Region& written);
   /// False if the pointer is not mapped.
   bool removeMapping(void* pointer);
@@ -69,10 +71,14 @@ class Memory : public ContextObject {
   void setContentSize(Ref<Memory> buffer);
 
  private:
-  struct Mapped {
+  struct MappedForWriting {
+    const Memory* through;
     void* pointer;
-    Region written;
+    Region region;
   };
+
+  /// The object that keeps this one's mappings for writing.
+  Memory& whole();
 
   Ref<Memory> parent_;
   DestructorCallbacks destructorCallbacks_;  // Runs before the parent's.
@@ -83,7 +89,8 @@ class Memory : public ContextObject {
   size_t size_;
   std::unique_ptr<Residency> residency_;
   mutable Lock lock_;
-  std::vector<Mapped> mappings_;
+  std::vector<void*> mappings_;
+  std::vector<MappedForWriting> written_;
   Ref<Memory> contentSize_;
 };
 

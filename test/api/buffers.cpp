@@ -236,6 +236,49 @@ TEST_CASE_METHOD(ApiFixture, "mappings are counted, and respect the host-access 
   CHECK(read(result) == std::vector{42});
 }
 
+TEST_CASE_METHOD(ApiFixture, "mappings for writing may not overlap, even through views of a buffer") {
+  const Memory parent = plainBuffer(512);
+  const cl_buffer_region part{128, 128};
+  Memory view = create(clCreateSubBuffer, parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &part);
+  void* mapped = nullptr;
+  const auto map = [&](cl_mem memory, cl_map_flags flags, size_t offset, size_t size) {
+    cl_int code = CL_SUCCESS;
+    mapped = clEnqueueMapBuffer(queue, memory, CL_TRUE, flags, offset, size, 0, nullptr, nullptr, &code);
+    return code;
+  };
+  REQUIRE(map(parent, CL_MAP_WRITE, 120, 16) == CL_SUCCESS);
+  void* first = mapped;
+  CHECK(map(parent, CL_MAP_WRITE_INVALIDATE_REGION, 135, 1) == CL_INVALID_OPERATION);
+  CHECK(map(view, CL_MAP_READ | CL_MAP_WRITE, 7, 8) == CL_INVALID_OPERATION);
+  CHECK(map(view, CL_MAP_READ, 7, 8) == CL_SUCCESS);
+  CHECK(map(view, CL_MAP_WRITE, 8, 8) == CL_SUCCESS);
+  CHECK(info<cl_uint>(clGetMemObjectInfo, parent, CL_MEM_MAP_COUNT) == 1);
+  check(clEnqueueUnmapMemObject(queue, parent, first, 0, nullptr, nullptr));
+  CHECK(map(view, CL_MAP_WRITE, 0, 8) == CL_SUCCESS);
+
+  const cl_image_format format{CL_RGBA, CL_UNSIGNED_INT8};
+  cl_image_desc shape{};
+  shape.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER;
+  shape.image_width = 128;
+  shape.buffer = parent;
+  const Memory image = create(clCreateImage, context, 0, &format, &shape, nullptr);
+  const auto mapPixel = [&](size_t x) {
+    size_t pitch = 0;
+    cl_int code = CL_SUCCESS;
+    clEnqueueMapImage(queue, image, CL_TRUE, CL_MAP_WRITE, std::array<size_t, 3>{x, 0, 0}.data(),
+                      std::array<size_t, 3>{1, 1, 1}.data(), &pitch, nullptr, 0, nullptr, nullptr, &code);
+    return code;
+  };
+  CHECK(mapPixel(35) == CL_INVALID_OPERATION);
+  CHECK(mapPixel(36) == CL_SUCCESS);
+
+  // A view takes its mappings with it.
+  check(clFinish(queue));
+  view.reset();
+  CHECK(map(parent, CL_MAP_WRITE, 128, 16) == CL_SUCCESS);
+  CHECK(map(parent, CL_MAP_WRITE, 147, 1) == CL_INVALID_OPERATION);
+}
+
 TEST_CASE_METHOD(ApiFixture, "a kernel works in place on a host pointer that is aligned only for its type") {
   std::vector<int> host = ascending(101);
   const Memory memory = create(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, 400, &host[1]);
