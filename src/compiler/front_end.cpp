@@ -2,13 +2,14 @@
 
 #include <clang/AST/Decl.h>
 #include <clang/AST/Expr.h>
+#include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/TargetInfo.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Pragma.h>
 #include <clang/Lex/Preprocessor.h>
-#include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Sema/Sema.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/Module.h>
@@ -64,6 +65,33 @@ class ClockWatcher final : public clang::PPCallbacks {
   Report& report_;
 };
 
+/// Clang ties some extensions to a version of the language, and warns about their pragmas under older ones.
+class ExtensionPragmas final : public clang::PPCallbacks {
+ public:
+  ExtensionPragmas(const LanguageSupport& support, clang::DiagnosticsEngine& diagnostics)
+      : support_(support), diagnostics_(diagnostics) {}
+
+  void PragmaOpenCLExtension(clang::SourceLocation nameLocation, const clang::IdentifierInfo* name,
+                             clang::SourceLocation stateLocation, unsigned /*state*/) override {
+    if (!llvm::is_contained(support_.extensions, name->getName())) return;
+    diagnostics_.pushMappings(nameLocation);
+    diagnostics_.setSeverity(clang::diag::warn_pragma_unsupported_extension, clang::diag::Severity::Ignored,
+                             nameLocation);
+    diagnostics_.popMappings(stateLocation);
+  }
+
+ private:
+  const LanguageSupport& support_;
+  clang::DiagnosticsEngine& diagnostics_;
+};
+
+/// These print to the host's standard error, crash on purpose or write files.
+void ignoreToolPragmas(clang::Preprocessor& preprocessor) {
+  // The preprocessor owns its handlers, and drops the one that had the name.
+  for (const char* name : {"__debug", "module"})
+    preprocessor.AddPragmaHandler("clang", new clang::EmptyPragmaHandler(name));
+}
+
 class Translation final : public clang::ASTFrontendAction {
  public:
   Translation(const Options& options, const LanguageSupport& support, Prelude& prelude,
@@ -97,6 +125,8 @@ class Translation final : public clang::ASTFrontendAction {
     clang::Preprocessor& preprocessor = clang.getPreprocessor();
     preprocessor.setPredefines(preprocessor.getPredefines() + prelude_.text(options_, support_));
     preprocessor.addPPCallbacks(std::make_unique<ClockWatcher>(report_));
+    preprocessor.addPPCallbacks(std::make_unique<ExtensionPragmas>(support_, clang.getDiagnostics()));
+    ignoreToolPragmas(preprocessor);
     clang.createSema(clang::TU_Complete, nullptr);
     enforceSourceLimits(preprocessor, [overloads = BuiltinOverloads(clang.getSema())](
                                           const clang::Token& token) mutable { overloads.watch(token); });
@@ -197,7 +227,6 @@ std::shared_ptr<clang::CompilerInvocation> makeInvocation(const Options& options
 
   auto& inputs = invocation->getFrontendOpts().Inputs;
   inputs = {clang::FrontendInputFile(source.getMemBufferRef(), inputs.front().getKind())};
-  invocation->getPreprocessorOpts().DisablePragmaDebugCrash = true;
 
   // Embedded headers, then -I, then the working directory.
   const auto search = [&](const std::string& directory) {

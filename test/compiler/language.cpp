@@ -1,4 +1,8 @@
+#include <unistd.h>
+
 #include <cfenv>
+#include <cstdio>
+#include <sstream>
 
 #include "compiler/fixture.hpp"
 
@@ -32,6 +36,38 @@ TEST_CASE_METHOD(CompilerFixture, "a failed build names the file, the line and t
   }));
   const std::string log = buildError(source);
   CHECK_THAT(log, ContainsSubstring(place) && ContainsSubstring(culprit));
+}
+
+TEST_CASE_METHOD(CompilerFixture, "every listed extension can be enabled without a warning") {
+  const std::string options = std::string("-Werror -cl-std=") + GENERATE("CL1.1", "CL1.2", "CL2.0", "CL3.1");
+  std::istringstream names(info<std::string>(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS));
+  std::string pragmas = "_Pragma(\"OPENCL EXTENSION cl_khr_subgroup_ballot : enable\")\n";
+  for (std::string name; names >> name;) pragmas += "#pragma OPENCL EXTENSION " + name + " : enable\n";
+  CHECK(result(pragmas + storing("sub_group_ballot(1).x"), options) == 1);
+
+  pragmas += "#pragma OPENCL EXTENSION cl_khr_gl_msaa_sharing : enable\n";
+  CHECK_THAT(buildError(pragmas, options), ContainsSubstring("unsupported OpenCL extension"));
+}
+
+TEST_CASE_METHOD(CompilerFixture, "the pragmas for debugging Clang neither print nor crash") {
+  std::string source = "#define M 3\nconstant int v = M;\n";
+  for (const char* command : {"dump v", "dump v + 1", "macro M", "modules all", "module_map absent",
+                              "captured", "diag_mapping", "sloc_usage", "crash", "parser_crash", "assert",
+                              "llvm_fatal_error", "llvm_unreachable", "overflow_stack"})
+    source += std::string("#pragma clang __debug ") + command + "\n";
+  const Program unbuilt = program(source + storing("v"));
+
+  std::FILE* captured = std::tmpfile();
+  REQUIRE(captured != nullptr);
+  const int saved = dup(STDERR_FILENO);
+  dup2(fileno(captured), STDERR_FILENO);
+  const cl_int code = clBuildProgram(unbuilt, 0, nullptr, "-Werror", nullptr, nullptr);
+  dup2(saved, STDERR_FILENO);
+  close(saved);
+  CHECK(lseek(fileno(captured), 0, SEEK_END) == 0);
+  std::fclose(captured);
+  REQUIRE(code == CL_SUCCESS);
+  CHECK(result(unbuilt) == 3);
 }
 
 TEST_CASE_METHOD(CompilerFixture, "code that no kernel reaches may be incomplete") {
