@@ -77,7 +77,8 @@ TEST_CASE_METHOD(ApiFixture, "buffer creation is validated") {
         CL_INVALID_PROPERTY);
 }
 
-TEST_CASE_METHOD(ApiFixture, "asking for more memory than there is fails, and the context lives on") {
+TEST_CASE_METHOD(ApiFixture, "asking for more memory than there is fails, and the context lives on",
+                 "[cpu]") {
   const auto size = info<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_SIZE) / 8;
   std::vector<Memory> held;
   cl_int code = CL_SUCCESS;
@@ -279,10 +280,20 @@ TEST_CASE_METHOD(ApiFixture, "mappings for writing may not overlap, even through
   CHECK(map(parent, CL_MAP_WRITE, 147, 1) == CL_INVALID_OPERATION);
 }
 
-TEST_CASE_METHOD(ApiFixture, "a kernel works in place on a host pointer that is aligned only for its type") {
+TEST_CASE_METHOD(ApiFixture, "a kernel works in place on a host pointer that is aligned only for its type",
+                 "[cpu]") {
   std::vector<int> host = ascending(101);
   const Memory memory = create(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, 400, &host[1]);
   run(kernel(addSource), {{100}}, memory, -1);
+  CHECK(std::vector(host.begin() + 1, host.end()) == ascending(100));
+}
+
+TEST_CASE_METHOD(ApiFixture, "a mapping shows a kernel's results at the host pointer") {
+  std::vector<int> host = ascending(101);
+  const Memory memory = create(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, 400, &host[1]);
+  run(kernel(addSource), {{100}}, memory, -1);
+  CHECK(clEnqueueMapBuffer(queue, memory, CL_TRUE, CL_MAP_READ, 0, 400, 0, nullptr, nullptr, nullptr) ==
+        &host[1]);
   CHECK(std::vector(host.begin() + 1, host.end()) == ascending(100));
 }
 
@@ -299,7 +310,7 @@ TEST_CASE_METHOD(ApiFixture, "a buffer's destructor callback waits for the comma
   CHECK(eventually([&] { return calls == 1; }));
 }
 
-TEST_CASE_METHOD(ApiFixture, "a content size cuts a copy short") {
+TEST_CASE_METHOD(ApiFixture, "a content size cuts a copy short", "[cpu]") {
   const auto source = buffer(ascending(8, 1));
   const auto target = zeros<int>(8);
   const auto size = zeros<cl_ulong>(1);

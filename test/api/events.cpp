@@ -30,7 +30,7 @@ TEST_CASE_METHOD(ApiFixture, "queue properties are validated and kept") {
   CHECK(clGetCommandQueueInfo(made, CL_QUEUE_SIZE, 0, nullptr, nullptr) == CL_INVALID_COMMAND_QUEUE);
 }
 
-TEST_CASE_METHOD(ApiFixture, "a device has one default device queue, which takes no host commands") {
+TEST_CASE_METHOD(ApiFixture, "a device has one default device queue, which takes no host commands", "[cpu]") {
   constexpr cl_queue_properties onDevice = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
   const auto make = [&](cl_queue_properties flags) {
     const std::array<cl_queue_properties, 3> list{CL_QUEUE_PROPERTIES, flags, 0};
@@ -183,7 +183,7 @@ TEST_CASE_METHOD(ApiFixture, "profiling times are ordered, on the device's clock
         CL_PROFILING_INFO_NOT_AVAILABLE);
 }
 
-TEST_CASE_METHOD(ApiFixture, "a kernel that waits for the host runs without anyone waiting for it") {
+TEST_CASE_METHOD(ApiFixture, "a kernel that waits for the host runs without anyone waiting for it", "[cpu]") {
   int flag = 0;
   const Memory shared = create(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, sizeof flag, &flag);
   const Kernel spin = kernel(spinSource);
@@ -230,17 +230,15 @@ TEST_CASE_METHOD(ApiFixture, "a chain of a million events completes or fails wit
 
 TEST_CASE_METHOD(ApiFixture, "random graphs over many queues run in the order of their edges") {
   constexpr int size = 3000;
-  struct Step {
-    std::atomic<int>* clock;
-    int* time;
-  };
+  const Kernel stamp = kernel(
+      "kernel void k(global int* clock, global int* times, int node) { times[node] = atomic_inc(clock); }");
+  const auto clock = zeros<int>(1);
+  const auto stamps = zeros<int>(size);
   std::vector<Queue> queues;
   queues.reserve(6);
   for (int index = 0; index < 6; ++index)
     queues.push_back(queueWith(index % 2 == 0 ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE));
   std::mt19937 random(11);
-  std::atomic<int> clock = 0;
-  std::vector<int> times(size);
   std::vector<Event> events(size);
   std::vector<std::pair<size_t, size_t>> edges;
   std::array<size_t, 6> latest{};
@@ -253,15 +251,12 @@ TEST_CASE_METHOD(ApiFixture, "random graphs over many queues run in the order of
     for (size_t count = node == 0 ? 0 : random() % 4; count != 0; --count) {
       waits.push_back(events[edges.emplace_back(random() % node, node).first]);
     }
-    Step step{&clock, &times[node]};
-    const auto stamp = [](void* data) {
-      *static_cast<Step*>(data)->time = ++*static_cast<Step*>(data)->clock;
-    };
-    check(clEnqueueNativeKernel(queues[chosen], stamp, &step, sizeof step, 0, nullptr, nullptr, waits.size(),
-                                waits.data(), events[node].out()));
+    setArguments(stamp, clock, stamps, static_cast<int>(node));
+    check(clEnqueueTask(queues[chosen], stamp, waits.size(), waits.data(), events[node].out()));
     if (node == size / 2) check(clSetUserEventStatus(start, CL_COMPLETE));
   }
   for (const Queue& each : queues) check(clFinish(each));
-  CHECK(clock == size);
+  CHECK(read(clock) == std::vector{size});
+  const std::vector<int> times = read(stamps);
   CHECK(std::ranges::all_of(edges, [&](const auto& edge) { return times[edge.first] < times[edge.second]; }));
 }

@@ -161,7 +161,8 @@ TEST_CASE_METHOD(ApiFixture, "the sizes that the host is told are those that the
   CHECK(ask(CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, 5000) == 0);
 }
 
-TEST_CASE_METHOD(ApiFixture, "a native kernel gets a copy of its arguments, with addresses for buffers") {
+TEST_CASE_METHOD(ApiFixture, "a native kernel gets a copy of its arguments, with addresses for buffers",
+                 "[cpu]") {
   struct Block {
     int addend;
     void* memory;

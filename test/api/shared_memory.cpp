@@ -19,8 +19,11 @@ TEST_CASE_METHOD(ApiFixture, "SVM allocations are validated and aligned") {
   CHECK(clSVMAlloc(context, 0, 4, 3) == nullptr);
   CHECK(clSVMAlloc(context, CL_MEM_SVM_ATOMICS, 4, 0) == nullptr);
   CHECK(clSVMAlloc(context, CL_MEM_USE_HOST_PTR, 4, 0) == nullptr);
+  const bool hasAtomics =
+      (info<cl_bitfield>(clGetDeviceInfo, device, CL_DEVICE_SVM_CAPABILITIES) & CL_DEVICE_SVM_ATOMICS) != 0;
   for (const size_t size : {size_t{4}, size_t{3} << 20}) {
-    void* pointer = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, size, 4096);
+    void* pointer =
+        clSVMAlloc(context, hasAtomics ? CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS : 0, size, 4096);
     REQUIRE(pointer != nullptr);
     CHECK(reinterpret_cast<uintptr_t>(pointer) % 4096 == 0);
     CHECK(creationCode(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, size + 1, pointer) ==
@@ -59,7 +62,30 @@ TEST_CASE_METHOD(ApiFixture, "SVM commands fill, copy, map, migrate and free") {
   CHECK(clMemFreeINTEL(context, pointer) == CL_INVALID_VALUE);
 }
 
-TEST_CASE_METHOD(ApiFixture, "a kernel follows pointers through the host's own memory") {
+TEST_CASE_METHOD(ApiFixture, "a kernel follows a pointer from one SVM allocation to another") {
+  auto* values = static_cast<int*>(clSVMAlloc(context, 0, 16, 0));
+  void* holder = clSVMAlloc(context, 0, sizeof values, 0);
+  const Kernel add = kernel("kernel void k(global int* global* holder) { (*holder)[get_global_id(0)] += 2; }",
+                            "-cl-std=CL3.0");
+  check(clEnqueueSVMMemcpy(queue, CL_TRUE, holder, static_cast<void*>(&values), sizeof values, 0, nullptr,
+                           nullptr));
+  check(clSetKernelArgSVMPointer(add, 0, holder));
+  check(clSetKernelExecInfo(add, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof values, static_cast<void*>(&values)));
+  for (const int first : {10, 20}) {
+    check(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_WRITE, values, 16, 0, nullptr, nullptr));
+    std::iota(values, values + 4, first);
+    check(clEnqueueSVMUnmap(queue, values, 0, nullptr, nullptr));
+    enqueue(add, {{4}});
+    check(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ, values, 16, 0, nullptr, nullptr));
+    CHECK(contents(values, 4) == ascending(4, first + 2));
+    check(clEnqueueSVMUnmap(queue, values, 0, nullptr, nullptr));
+  }
+  check(clFinish(queue));
+  clSVMFree(context, holder);
+  clSVMFree(context, values);
+}
+
+TEST_CASE_METHOD(ApiFixture, "a kernel follows pointers through the host's own memory", "[cpu]") {
   struct Node {
     Node* next;
     cl_long value;
@@ -76,7 +102,7 @@ TEST_CASE_METHOD(ApiFixture, "a kernel follows pointers through the host's own m
   CHECK(first.value == 42);
 }
 
-TEST_CASE_METHOD(ApiFixture, "unified allocations are described, used and freed") {
+TEST_CASE_METHOD(ApiFixture, "unified allocations are described, used and freed", "[cpu]") {
   cl_int code = CL_SUCCESS;
   const std::array<cl_mem_properties_intel, 3> placed{CL_MEM_ALLOC_FLAGS_INTEL,
                                                       CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL, 0};
@@ -110,7 +136,7 @@ TEST_CASE_METHOD(ApiFixture, "unified allocations are described, used and freed"
   CHECK(result == std::vector{5, 6, 1, 0});
 }
 
-TEST_CASE_METHOD(ApiFixture, "a buffer's device address works as an argument") {
+TEST_CASE_METHOD(ApiFixture, "a buffer's device address works as an argument", "[cpu]") {
   const std::array<cl_mem_properties, 3> addressed{CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, CL_TRUE, 0};
   std::vector<int> values(2);
   const Memory memory =

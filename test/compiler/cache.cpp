@@ -140,7 +140,7 @@ TEST_CASE_METHOD(CacheFixture, "nothing is stored where it cannot or should not 
   CHECK(entries().empty());
 }
 
-TEST_CASE_METHOD(CacheFixture, "processes share a cold cache while some are killed") {
+TEST_CASE_METHOD(CacheFixture, "processes share a cold cache while some are killed", "[cpu]") {
   constexpr int processes = 32;
   constexpr int programs = 4;
   const auto sourceOf = [](int index) { return storing(std::to_string(index % programs)); };

@@ -21,7 +21,7 @@ struct EnqueueFixture : CompilerFixture {
 
 }  // namespace
 
-TEST_CASE_METHOD(EnqueueFixture, "every work-item's child runs with what it captured") {
+TEST_CASE_METHOD(EnqueueFixture, "every work-item's child runs with what it captured", "[cpu]") {
   run(parent("int id = get_global_id(0); long16 wide = id;"
              "enqueue_kernel(q, 0, ndrange_1D(id % 3), ^{ atomic_add(out, id); atomic_add(out + 1, "
              "(int)wide.sf); });"),
@@ -32,7 +32,7 @@ TEST_CASE_METHOD(EnqueueFixture, "every work-item's child runs with what it capt
   CHECK(read(out)[1] == expected);
 }
 
-TEST_CASE_METHOD(EnqueueFixture, "a child has its range and its local memory") {
+TEST_CASE_METHOD(EnqueueFixture, "a child has its range and its local memory", "[cpu]") {
   run(parent(R"(
     size_t offset[] = {10, 20}, size[] = {5, 4}, group[] = {2, 2};
     const size_t* sizes = size;
@@ -50,7 +50,7 @@ TEST_CASE_METHOD(EnqueueFixture, "a child has its range and its local memory") {
   CHECK(read(out) == std::vector{60, 1423, 32, 24, 0, 0, 0, 0});
 }
 
-TEST_CASE_METHOD(EnqueueFixture, "events order children, and cover their descendants") {
+TEST_CASE_METHOD(EnqueueFixture, "events order children, and cover their descendants", "[cpu]") {
   run(parent(R"(
     clk_event_t gate = create_user_event(), first, marker;
     enqueue_kernel(q, 0, one, 1, &gate, &first, ^{
@@ -70,7 +70,7 @@ TEST_CASE_METHOD(EnqueueFixture, "events order children, and cover their descend
   CHECK(read(out) == std::vector{1234, 1, 0, 0, 0, 0, 0, 0});
 }
 
-TEST_CASE_METHOD(EnqueueFixture, "a function may enqueue itself, to any depth") {
+TEST_CASE_METHOD(EnqueueFixture, "a function may enqueue itself, to any depth", "[cpu]") {
   run(parent(
           "descend(out, 100000);", "",
           "void descend(global int* out, int left) { ++*out;"
@@ -79,7 +79,7 @@ TEST_CASE_METHOD(EnqueueFixture, "a function may enqueue itself, to any depth") 
   CHECK(read(out)[0] == 100001);
 }
 
-TEST_CASE_METHOD(EnqueueFixture, "a child that cannot run fails its parent") {
+TEST_CASE_METHOD(EnqueueFixture, "a child that cannot run fails its parent", "[cpu]") {
   const std::string ending = GENERATE("set_user_event_status(gate, -7);", "");
   const Kernel failing = parent(
       "clk_event_t gate = create_user_event(); enqueue_kernel(q, 0, one, 1, &gate, 0, ^{ *out = 1; });" +
@@ -90,7 +90,7 @@ TEST_CASE_METHOD(EnqueueFixture, "a child that cannot run fails its parent") {
   CHECK(read(out)[0] == 0);
 }
 
-TEST_CASE_METHOD(EnqueueFixture, "a refused enqueue says why under -g") {
+TEST_CASE_METHOD(EnqueueFixture, "a refused enqueue says why under -g", "[cpu]") {
   const std::string body = R"(
     clk_event_t none = CLK_NULL_EVENT;
     queue_t nowhere = CLK_NULL_QUEUE;
@@ -108,7 +108,7 @@ TEST_CASE_METHOD(EnqueueFixture, "a refused enqueue says why under -g") {
   CHECK(read(out) == std::vector(8, -101));
 }
 
-TEST_CASE_METHOD(EnqueueFixture, "queries describe a block's kernel") {
+TEST_CASE_METHOD(EnqueueFixture, "queries describe a block's kernel", "[cpu]") {
   run(parent(R"(
     void (^block)(void) = ^{ out[2] = get_max_sub_group_size(); out[3] = get_num_sub_groups(); out[4] = get_local_size(0); };
     ndrange_t range = ndrange_1D(100, 100);
@@ -126,7 +126,7 @@ TEST_CASE_METHOD(EnqueueFixture, "queries describe a block's kernel") {
   CHECK(seen[6] > 0);
 }
 
-TEST_CASE_METHOD(EnqueueFixture, "a child's completion is no earlier than its end") {
+TEST_CASE_METHOD(EnqueueFixture, "a child's completion is no earlier than its end", "[cpu]") {
   const auto times = buffer<cl_long>({-1, -1});
   run(parent(
           "clk_event_t done; enqueue_kernel(q, 0, one, 0, 0, &done, ^{ enqueue_kernel(q, 0, one, ^{}); });"

@@ -34,7 +34,7 @@ TEST_CASE_METHOD(CompilerFixture, "options set the specified macros") {
       {"-cl-std=CLC++2021", "__OPENCL_CPP_VERSION__", 202100},
       {"", "__OPENCL_VERSION__ + CL_VERSION_3_1", 620},
       {"", "__IMAGE_SUPPORT__ + __ENDIAN_LITTLE__ + cl_khr_fp64", 3},
-      {"-cl-std=CL3.0", "__opencl_c_pipes + __opencl_c_subgroups", 2},
+      {"-cl-std=CL3.0", "__opencl_c_images + __opencl_c_subgroups", 2},
       {"-cl-fast-relaxed-math", "__FAST_RELAXED_MATH__", 1},
       {"", "sizeof(1.0)", 8},
       {"-cl-single-precision-constant", "sizeof(1.0)", 4},

@@ -31,7 +31,6 @@ struct PrintfFixture : CompilerFixture {
   }
 
   Buffer<int> out = zeros<int>(1);
-  Queue deviceQueue = create(clCreateCommandQueueWithProperties, context, device, defaultDeviceQueue.data());
 };
 
 }  // namespace
@@ -90,6 +89,8 @@ TEST_CASE_METHOD(PrintfFixture, "the host's rounding mode does not reach the tex
   CHECK(text == "0.1");
 }
 
-TEST_CASE_METHOD(PrintfFixture, "an enqueued block prints") {
+TEST_CASE_METHOD(PrintfFixture, "an enqueued block prints", "[cpu]") {
+  const Queue deviceQueue =
+      create(clCreateCommandQueueWithProperties, context, device, defaultDeviceQueue.data());
   CHECK(output(R"(enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{ printf("child"); }))") == "child");
 }

@@ -231,8 +231,16 @@ TEST_CASE_METHOD(Formats, "kernels write every format, and fills give the same b
                                Size3{1, 1, 1}.data(), 0, nullptr, nullptr));
     }
     std::fesetround(FE_TONEAREST);
-    CHECK(std::memcmp(pixels<uint8_t>(picture, size).data(), &bytes[size[0] * pixelSize],
-                      size[0] * pixelSize) == 0);
+    const auto filled = pixels<uint8_t>(picture, size);
+    const auto agrees = [&](size_t x) {
+      const Colour& colour = colours[size[0] + x];
+      // The bits of a NaN are the device's choice.
+      if (std::ranges::any_of(colour, [&](uint32_t bits) { return std::isnan(reference.valueOf(bits)); }))
+        return reference.writes(colour, &filled[x * pixelSize]);
+      return std::memcmp(&filled[x * pixelSize], &bytes[(size[0] + x) * pixelSize], pixelSize) == 0;
+    };
+    for (right = 0; right < size[0] && agrees(right);) ++right;
+    CHECK(right == size[0]);
   });
 }
 

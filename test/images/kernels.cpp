@@ -248,6 +248,9 @@ TEST_CASE_METHOD(ImageFixture, "a kernel reads and writes one image, and writes 
     })",
              optionsFor(kind)),
       {range}, picture);
+  size_t pitch = 0;
+  CHECK(clEnqueueMapImage(queue, picture, CL_TRUE, CL_MAP_READ, corner.data(), kind.size.data(), &pitch,
+                          &pitch, 0, nullptr, nullptr, nullptr) == &memory[slice + row]);
   CHECK(memory == expected);
 }
 

@@ -52,7 +52,6 @@ TEST_CASE_METHOD(MathFixture, "rounding to integers") {
 
 TEST_CASE_METHOD(MathFixture, "correctly rounded arithmetic") {
   checkInEveryFormat({
-      {"sqrt(x)", ofX(mpfr_sqrt)},
       {"fma(x, y, z)", REFERENCE(Precise(x) * y + z)},
       {"fdim(x, y)", ofXAndY(mpfr_dim)},
       {"fmod(x, y)", ofXAndY(mpfr_fmod)},
@@ -63,6 +62,18 @@ TEST_CASE_METHOD(MathFixture, "correctly rounded arithmetic") {
   for (const Format& format : {floatFormat, doubleFormat}) {
     checkAccuracy({"mad(x, y, z)", REFERENCE(Precise(x) * y + z)}, format);
   }
+}
+
+TEST_CASE_METHOD(MathFixture, "square roots and quotients are correctly rounded where OpenCL says so") {
+  for (const Case& tested : std::vector<Case>{{"sqrt(x)", ofX(mpfr_sqrt)}, {"x / y", ofXAndY(mpfr_div)}}) {
+    for (const Format& format : formats)
+      checkAccuracy(tested, format, "-cl-fp32-correctly-rounded-divide-sqrt");
+  }
+  checkAccuracy({"sqrt(x)", ofX(mpfr_sqrt), 3}, floatFormat);
+}
+
+TEST_CASE_METHOD(MathFixture, "square roots of float are correctly rounded without the option", "[cpu]") {
+  checkAccuracy({"sqrt(x)", ofX(mpfr_sqrt)}, floatFormat);
 }
 
 TEST_CASE_METHOD(MathFixture, "fma of half rounds once") {

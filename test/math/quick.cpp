@@ -41,7 +41,7 @@ TEST_CASE_METHOD(MathFixture, "half_ functions") {
   }
 }
 
-TEST_CASE_METHOD(MathFixture, "native_ functions keep the documented accuracy") {
+TEST_CASE_METHOD(MathFixture, "native_ functions keep the documented accuracy", "[cpu]") {
   for (const Case& tested : std::vector<Case>{
            {"native_exp(x)", ofX(mpfr_exp), 32, 0, xWithin(-87, 88)},
            {"native_exp(x)", REFERENCE(0), 0, 0, xWithin(-infinity, -88)},
@@ -61,6 +61,30 @@ TEST_CASE_METHOD(MathFixture, "native_ functions keep the documented accuracy") 
            {"native_rsqrt(x)", reciprocalRoot, 2},
        }) {
     checkAccuracy(tested, floatFormat);
+  }
+}
+
+TEST_CASE_METHOD(MathFixture, "native_ functions are close on moderate arguments") {
+  const auto moderate = [](const Input& input) {
+    return input.x >= 0x1p-4 && input.x <= 8 && std::abs(input.y) >= 0x1p-4 && std::abs(input.y) <= 8;
+  };
+  for (const auto& [expression, reference] : std::vector<std::pair<const char*, Reference>>{
+           {"native_exp(x)", ofX(mpfr_exp)},
+           {"native_exp2(x)", ofX(mpfr_exp2)},
+           {"native_exp10(x)", ofX(mpfr_exp10)},
+           {"native_log(x)", ofX(mpfr_log)},
+           {"native_log2(x)", ofX(mpfr_log2)},
+           {"native_log10(x)", ofX(mpfr_log10)},
+           {"native_powr(x, y)", powr},
+           {"native_sin(x)", ofX(mpfr_sin)},
+           {"native_cos(x)", ofX(mpfr_cos)},
+           {"native_tan(x / 8)", REFERENCE(call(mpfr_tan, Precise(x / 8)))},
+           {"native_divide(x, y)", ofXAndY(mpfr_div)},
+           {"native_recip(x)", REFERENCE(1 / Precise(x))},
+           {"native_sqrt(x)", ofX(mpfr_sqrt)},
+           {"native_rsqrt(x)", reciprocalRoot},
+       }) {
+    checkAccuracy({expression, reference, 8192, 0, moderate, 1}, floatFormat);
   }
 }
 

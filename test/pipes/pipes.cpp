@@ -104,7 +104,7 @@ struct Pipes : Fixture {
   Program kernels = build(source, "-cl-std=CL3.0");
 };
 
-TEST_CASE_METHOD(Pipes, "packets pass once each, also around the end of the ring") {
+TEST_CASE_METHOD(Pipes, "packets pass once each, also around the end of the ring", "[cpu]") {
   kernels = build(source, std::string("-cl-std=CL3.0 -poclstatic-tier=") + GENERATE("quick", "tuned"));
   const Memory pipe = pipeOf(1001);
   for (int round = 0; round < 3; ++round) {
@@ -114,7 +114,7 @@ TEST_CASE_METHOD(Pipes, "packets pass once each, also around the end of the ring
   }
 }
 
-TEST_CASE_METHOD(Pipes, "a pipe fills and empties exactly") {
+TEST_CASE_METHOD(Pipes, "a pipe fills and empties exactly", "[cpu]") {
   const Memory pipe = pipeOf(37);
   const auto status = outputOf("put", pipe, 100, {{100}});
   auto accepted = upTo(100);
@@ -126,7 +126,7 @@ TEST_CASE_METHOD(Pipes, "a pipe fills and empties exactly") {
   CHECK(outputOf("count", pipe, 2, {{1}}) == std::vector{0, 37});
 }
 
-TEST_CASE_METHOD(Pipes, "neighbours may write to different pipes") {
+TEST_CASE_METHOD(Pipes, "neighbours may write to different pipes", "[cpu]") {
   const Memory even = pipeOf(50);
   const Memory odd = pipeOf(50);
   run(kernel(kernels, "sort"), {{100}}, even, odd);
@@ -137,7 +137,7 @@ TEST_CASE_METHOD(Pipes, "neighbours may write to different pipes") {
   }
 }
 
-TEST_CASE_METHOD(Pipes, "a reservation's packets stay together") {
+TEST_CASE_METHOD(Pipes, "a reservation's packets stay together", "[cpu]") {
   const Memory pipe = pipeOf(900);
   run(kernel(kernels, "putRuns"), {{900}}, pipe);
   const auto values = drain(pipe);
@@ -150,7 +150,7 @@ TEST_CASE_METHOD(Pipes, "a reservation's packets stay together") {
   CHECK(values == expected);
 }
 
-TEST_CASE_METHOD(Pipes, "reservations may be committed in any order") {
+TEST_CASE_METHOD(Pipes, "reservations may be committed in any order", "[cpu]") {
   const Memory pipe = pipeOf(96);
   for (int round = 0; round < 2; ++round) {
     CHECK(outputOf("put", pipe, 96, {{96}}) == std::vector<int>(96));
@@ -158,7 +158,7 @@ TEST_CASE_METHOD(Pipes, "reservations may be committed in any order") {
   }
 }
 
-TEST_CASE_METHOD(Pipes, "groups and sub-groups reserve together") {
+TEST_CASE_METHOD(Pipes, "groups and sub-groups reserve together", "[cpu]") {
   const std::string scope = GENERATE("work_group", "sub_group");
   const Memory pipe = pipeOf(450);
   for (int round = 0; round < 2; ++round) {
@@ -169,7 +169,7 @@ TEST_CASE_METHOD(Pipes, "groups and sub-groups reserve together") {
   CHECK(drain(pipe) == upTo(50));
 }
 
-TEST_CASE_METHOD(Pipes, "a writer and a reader may run at the same time") {
+TEST_CASE_METHOD(Pipes, "a writer and a reader may run at the same time", "[cpu]") {
   constexpr size_t items = 40000;
   const Memory pipe = pipeOf(333);
   const auto status = zeros<int>(items);
@@ -192,7 +192,7 @@ TEST_CASE_METHOD(Pipes, "a writer and a reader may run at the same time") {
   }
 }
 
-TEST_CASE_METHOD(Pipes, "packets may be structures, and must fit") {
+TEST_CASE_METHOD(Pipes, "packets may be structures, and must fit", "[cpu]") {
   const Kernel relay = kernel(R"(
     typedef struct { char tag; long3 values; } Packet;
     kernel void relay(write_only pipe Packet p, global int* status) {
@@ -214,7 +214,7 @@ TEST_CASE_METHOD(Pipes, "packets may be structures, and must fit") {
   CHECK(std::vector{words[0] & 0xFF, words[4], words[5], words[6]} == std::vector<cl_long>{7, 1, 2, 3});
 }
 
-TEST_CASE_METHOD(Pipes, "pipes describe themselves, and bad ones are refused") {
+TEST_CASE_METHOD(Pipes, "pipes describe themselves, and bad ones are refused", "[cpu]") {
   const Memory pipe = pipeOf(5, 12);
   CHECK(info<cl_uint>(clGetPipeInfo, pipe, CL_PIPE_PACKET_SIZE) == 12);
   CHECK(info<cl_uint>(clGetPipeInfo, pipe, CL_PIPE_MAX_PACKETS) == 5);

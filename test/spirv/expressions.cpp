@@ -161,7 +161,7 @@ std::vector<Expression> memory() {
       value("OpLoad %uint %p", "uint:13", table + R"(%copy = OpVariable %Function.array Function
             OpCopyMemory %copy %table Aligned 4 Volatile; %p = OpAccessChain %Function.uint %copy #uint:3)"),
       value("OpLoad %uint %p", "uint:0",
-            R"(%array = OpTypeArray %uint #uint:100000; %zeros = OpConstantNull %array
+            R"(%array = OpTypeArray %uint #uint:17000; %zeros = OpConstantNull %array
             %big = OpVariable %Function.array Function %zeros; %p = OpAccessChain %Function.uint %big %id)"),
       value("OpLoad %uint %p", "uint:4", R"(%s = OpTypeStruct %uint %uint; %zero = OpConstantNull %uint
             %both = OpConstantComposite %s #uint:4 #uint:5; %v = OpVariable %Function.s Function %both

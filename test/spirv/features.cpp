@@ -139,7 +139,7 @@ TEST_CASE_METHOD(Features, "integer texels take their sign from the image") {
         Words{-56U, 2, 1, 3, 7, 5, 0, 0});
 }
 
-TEST_CASE_METHOD(Features, "pipes") {
+TEST_CASE_METHOD(Features, "pipes", "[cpu]") {
   const Memory pipe = create(clCreatePipe, context, 0, 4, 8, nullptr);
   const std::string common = R"(OpCapability Pipes; %reservation = OpTypeReserveId; %x = OpUConvert %uint %id
       %packet = OpVariable %Function.uint Function; %at = OpPtrCastToGeneric %Generic.uint %packet;)";
@@ -162,7 +162,7 @@ TEST_CASE_METHOD(Features, "pipes") {
   CHECK(results(readOne, 2, {{1}}, pipe) == Words{41, 1});
 }
 
-TEST_CASE_METHOD(Features, "enqueueing a function whose parameter has no block header") {
+TEST_CASE_METHOD(Features, "enqueueing a function whose parameter has no block header", "[cpu]") {
   const std::array<cl_queue_properties, 3> properties{
       CL_QUEUE_PROPERTIES,
       CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};

@@ -59,6 +59,12 @@ TEST_CASE_METHOD(SpirvFixture, "the queries list exactly the capabilities that b
     if (program && clBuildProgram(program, 0, nullptr, "", nullptr, nullptr) == CL_SUCCESS)
       accepted.push_back(capability);
   }
+  // A device without pipes and device queues refuses their use, not their declaration.
+  constexpr cl_uint pipes = 17;
+  constexpr cl_uint deviceEnqueue = 19;
+  if (info<cl_bool>(clGetDeviceInfo, device, CL_DEVICE_PIPE_SUPPORT) == CL_FALSE) std::erase(accepted, pipes);
+  if (info<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_MAX_ON_DEVICE_QUEUES) == 0)
+    std::erase(accepted, deviceEnqueue);
   CHECK(accepted.size() == listed.size());
   CHECK(std::ranges::is_permutation(accepted, listed));
 }

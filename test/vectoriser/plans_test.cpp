@@ -163,7 +163,7 @@ TEST_CASE("Counts reach a buffer's first elements and its last alike") {
   CHECK(cl.read(counts) == expected);
 }
 
-TEST_CASE("Work-items that take turns at a spin lock all get through") {
+TEST_CASE("Work-items that take turns at a spin lock all get through", "[cpu]") {
   const Fixture cl;
   const auto state = cl.zeros<cl_uint>(2);
   cl.run(cl.kernel(R"(kernel void k(volatile global uint* state) {
