@@ -1,3 +1,4 @@
+#include <llvm/ADT/MapVector.h>
 #include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
@@ -58,18 +59,23 @@ void dropPromises(Callable& callable) {
 }  // namespace
 
 void initialiseVariables(llvm::Function& function) {
-  llvm::SmallVector<llvm::AllocaInst*> variables;
-  llvm::DenseMap<const llvm::Value*, bool> isStoredFirst;
-  for (llvm::Instruction& instruction : function.getEntryBlock()) {
-    auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-    if (variable && variable->getAllocatedType()->isSingleValueType()) variables.push_back(variable);
+  // A needless store would also make a block's own variable slow to promote: in time for the whole block.
+  llvm::MapVector<llvm::AllocaInst*, const llvm::BasicBlock*> storedFirstIn;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
     const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
-    for (const llvm::Value* operand : instruction.operands())
-      isStoredFirst.try_emplace(operand, store && store->getPointerOperand() == operand);
+    const llvm::BasicBlock* block = instruction.getParent();
+    for (llvm::Value* operand : instruction.operands()) {
+      auto* variable = llvm::dyn_cast<llvm::AllocaInst>(operand);
+      if (!variable || !variable->isStaticAlloca() || !variable->getAllocatedType()->isSingleValueType())
+        continue;
+      const bool writes = store && store->getPointerOperand() == variable;
+      auto& home = storedFirstIn.try_emplace(variable, writes ? block : nullptr).first->second;
+      if (home && home != block && !home->isEntryBlock()) home = nullptr;
+    }
   }
   const auto body = function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
-  for (llvm::AllocaInst* variable : variables) {
-    if (isStoredFirst.lookup(variable)) continue;
+  for (const auto& [variable, home] : storedFirstIn) {
+    if (home) continue;
     llvm::IRBuilder<> builder(variable->comesBefore(&*body) ? &*body : variable->getNextNode());
     builder.CreateAlignedStore(llvm::Constant::getNullValue(variable->getAllocatedType()), variable,
                                variable->getAlign());

@@ -76,8 +76,11 @@ std::pair<Tile, Cost> bestVector(const BlockOrder& order, const PlanRequest& req
   if (!mayTurn || !request.tuned || request.forced.laneAxis) return {tile, cost};
   constexpr double margin = 0.8;
   const Tile turned = vectorAlong(1, request);
+  // The cost of a tile without lanes says nothing.
+  if (turned.width == 1) return {tile, cost};
   const Cost turnedCost = costAlong(order, turned, request);
-  return turnedCost.wide < margin * cost.wide ? std::pair(turned, turnedCost) : std::pair(tile, cost);
+  return tile.width == 1 || turnedCost.wide < margin * cost.wide ? std::pair(turned, turnedCost)
+                                                                 : std::pair(tile, cost);
 }
 
 class RegionPlanner {
