@@ -20,7 +20,7 @@ Ref<SharedAllocation> allocate(const Context& context, size_t size, cl_uint alig
 
 void* share(Context& context, const Ref<SharedAllocation>& allocation) {
   context.sharedMemory().add(allocation);
-  return allocation->storage.data();
+  return allocation->data;
 }
 
 void* allocateUnified(cl_context handle, cl_unified_shared_memory_type_intel type, cl_device_id deviceHandle,
@@ -87,7 +87,7 @@ void describe(const SharedAllocation* allocation, cl_mem_info_intel name, InfoRe
     case CL_MEM_ALLOC_TYPE_INTEL:
       return reply.as<cl_unified_shared_memory_type_intel>(known ? allocation->unifiedType
                                                                  : CL_MEM_TYPE_UNKNOWN_INTEL);
-    case CL_MEM_ALLOC_BASE_PTR_INTEL: return reply.as<void*>(known ? allocation->storage.data() : nullptr);
+    case CL_MEM_ALLOC_BASE_PTR_INTEL: return reply.as<void*>(known ? allocation->data : nullptr);
     case CL_MEM_ALLOC_SIZE_INTEL: return reply.as<size_t>(known ? allocation->size : 0);
     case CL_MEM_ALLOC_DEVICE_INTEL: return reply.handle(known ? allocation->device.get() : nullptr);
     case CL_MEM_ALLOC_FLAGS_INTEL:

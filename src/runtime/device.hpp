@@ -80,6 +80,8 @@ class DeviceProgram : public Counted {
   const std::shared_ptr<const Module>& module() const { return module_; }
   /// By its index in the module. Lives as long as the program.
   virtual DeviceKernel& kernel(size_t index) = 0;
+  /// What the target adds to the build log.
+  virtual std::string log() const { return {}; }
 
  protected:
   /// Writes the first contents of the program-scope variables, for a block that kernels see at `address`.

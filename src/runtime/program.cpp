@@ -102,6 +102,7 @@ bool Program::produce(Devices devices, const std::string& options, bool sharesRe
       result.log = std::move(log);
       if (module == nullptr) continue;
       if (module->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) result.executable = device.load(module);
+      if (result.executable) result.log += result.executable->log();
       result.module = std::move(module);
       result.status = CL_BUILD_SUCCESS;
     } catch (const Error& error) {

@@ -22,6 +22,8 @@ class DeviceMemory {
   virtual void release(uint64_t address) noexcept = 0;
   virtual void upload(uint64_t target, const std::byte* source, size_t size) = 0;
   virtual void download(std::byte* target, uint64_t source, size_t size) = 0;
+  /// Host memory for `reach`, from a device that can reach no other. Otherwise null.
+  virtual std::shared_ptr<std::byte> provide(size_t size, size_t alignment) = 0;
   /// Lets kernels reach these whole pages of the host's, at the same addresses, while the result lives.
   virtual std::shared_ptr<void> reach(std::byte* pages, size_t size) = 0;
 };

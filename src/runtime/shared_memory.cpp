@@ -10,9 +10,14 @@ SharedAllocation::SharedAllocation(size_t bytes, size_t alignment, std::span<Dev
     : size(bytes) {
   constexpr size_t pageSize = 4096;
   const size_t unit = devices.empty() ? 1 : pageSize;
-  storage = HostMemory(roundUp(bytes, unit), std::max(alignment, unit));
-  for (DeviceMemory* memory : devices)
-    reachedBy.push_back(memory->reach(storage.data(), roundUp(bytes, unit)));
+  bytes = roundUp(bytes, unit);
+  alignment = std::max(alignment, unit);
+  for (DeviceMemory* memory : devices) {
+    if (!provided) provided = memory->provide(bytes, alignment);
+  }
+  if (!provided) storage = HostMemory(bytes, alignment);
+  data = provided ? provided.get() : storage.data();
+  for (DeviceMemory* memory : devices) reachedBy.push_back(memory->reach(data, bytes));
 }
 
 void SharedMemory::add(Ref<SharedAllocation> allocation) {

@@ -15,9 +15,11 @@ namespace poclstatic {
 struct SharedAllocation : Counted {
   /// Stays in the host's memory, where these devices reach it too.
   SharedAllocation(size_t bytes, size_t alignment, std::span<DeviceMemory* const> devices);
-  AddressRange range() const { return AddressRange::of(storage.data(), size); }
+  AddressRange range() const { return AddressRange::of(data, size); }
 
   HostMemory storage;
+  std::shared_ptr<std::byte> provided;  // instead of that
+  std::byte* data = nullptr;
   size_t size;
   std::vector<std::shared_ptr<void>> reachedBy;  // from DeviceMemory::reach
   cl_uint unifiedType = 0;                       // CL_MEM_TYPE_*_INTEL, or zero for SVM

@@ -9,7 +9,6 @@
 #include "compiler/isolation.hpp"
 #include "targets/common_properties.hpp"
 #include "targets/cuda/codegen/generate.hpp"
-#include "targets/cuda/grid.hpp"
 
 using namespace poclstatic;
 using Catch::Matchers::ContainsSubstring;
@@ -119,7 +118,7 @@ TEST_CASE("grids cover a range once, within CUDA's limits") {
   for (const Size3& range :
        {Size3{1, 1, 1}, {64, 4, 6}, {33, 5, 7}, {(size_t{1} << 37) + 5, 1, 1}, {3, 300'001, 200'000}}) {
     size_t items = 0;
-    cuda::forEachGrid(range, block, false, [&](const cuda::Grid& grid) {
+    gpu::Cover{range, block, cuda::maxBlocks}.forEachGrid([&](const gpu::Grid& grid) {
       CHECK((grid.blocks[0] <= INT32_MAX && grid.blocks[1] <= 65535 && grid.blocks[2] <= 65535));
       size_t volume = 1;
       for (size_t axis = 0; axis < 3; ++axis) {

@@ -2,11 +2,9 @@
 
 #include <deque>
 
-#include "runtime/process.hpp"
-#include "targets/common_properties.hpp"
 #include "targets/cuda/kernel.hpp"
 #include "targets/cuda/properties.hpp"
-#include "targets/gpu/scheduler.hpp"
+#include "targets/gpu/gpu_device.hpp"
 
 namespace poclstatic::cuda {
 namespace {
@@ -34,63 +32,23 @@ class Program final : public gpu::Program {
   std::deque<Kernel> kernels_;
 };
 
-/// A GPU that is in use. Opening one takes long, and much of its memory.
-struct Session {
-  Session(const Hardware& hardware, Device* host)
-      : stream(hardware.driver, hardware.device),
-        target{stream, hardware.capability(), hardware.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)},
-        executor(stream, *host),
-        scheduler(stream, executor) {}
-
-  Stream stream;
-  Target target;
-  gpu::Executor executor;
-  gpu::Scheduler scheduler;
-};
-
-class CudaDevice final : public Device {
+class CudaDevice final : public gpu::GpuDevice {
  public:
   CudaDevice(const Hardware& hardware, Device& host)
-      : Device(hardware.properties(), Offers().language(), nullptr), hardware_(hardware), host_(host) {}
-
-  std::vector<unsigned> affinityGroups(cl_device_affinity_domain /*domain*/) const override { return {}; }
-  std::vector<Ref<Device>> partition(std::span<const unsigned> /*sizes*/,
-                                     const std::vector<cl_device_partition_property>& /*how*/) override {
-    fail(CL_INVALID_VALUE, "the device cannot be partitioned");
-  }
-
-  DeviceMemory* ownMemory() override { return &session().executor.memory(); }
+      : GpuDevice(hardware.properties(), Offers().language(), host), hardware_(hardware) {}
 
   Ref<DeviceProgram> load(std::shared_ptr<const Module> module) override {
-    return make<Program>(std::move(module), *ownMemory(), session().target);
-  }
-
-  void prepare(const Operation& operation) override {
-    session().scheduler.prepare();
-    if (const auto* launch = std::get_if<KernelLaunch>(&operation.work))
-      static_cast<Program&>(*launch->program).prepare(*launch);
-  }
-
-  bool runIfQuick(Operation& /*operation*/, Command* /*command*/) override { return false; }
-  void submit(Command& command, bool awaited) noexcept override {
-    session_.get(hardware_, &host_).scheduler.submit(command, awaited);
-  }
-  void await(Command& command) noexcept override { session_.get(hardware_, &host_).scheduler.await(command); }
-  void copyNow(std::byte* target, const std::byte* source, size_t size) override {
-    host_.copyNow(target, source, size);
+    const Target target{static_cast<Stream&>(stream()), hardware_.capability(),
+                        property<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS)};
+    return make<Program>(std::move(module), *ownMemory(), target);
   }
 
  private:
-  Session& session() {
-    require(generation_ == processGeneration(), CL_DEVICE_NOT_AVAILABLE,
-            "NVIDIA's driver does not work after a fork");
-    return session_.get(hardware_, &host_);
+  std::unique_ptr<gpu::Stream> open() const override {
+    return std::make_unique<Stream>(hardware_.driver, hardware_.device);
   }
 
   Hardware hardware_;
-  Device& host_;
-  uint32_t generation_ = processGeneration();
-  PerProcess<Session> session_;
 };
 
 }  // namespace

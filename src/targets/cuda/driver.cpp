@@ -1,10 +1,9 @@
 #include "targets/cuda/driver.hpp"
 
-#include <dlfcn.h>
-
 #include <memory>
 
 #include "runtime/error.hpp"
+#include "targets/gpu/library.hpp"
 
 namespace poclstatic::cuda {
 namespace {
@@ -15,19 +14,13 @@ constexpr int minVersion = 12010;
 }  // namespace
 
 const Driver* Driver::open() {
-  void* library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
-  if (library == nullptr) return nullptr;
+  gpu::Library library("libcuda.so.1");
   auto driver = std::make_unique<Driver>();
-  bool complete = true;
-  const auto bind = [&]<class Function>(Function& function, const char* name) {
-    function = reinterpret_cast<Function>(dlsym(library, name));
-    complete = complete && function != nullptr;
-  };
 #define POCLSTATIC_QUOTE(name) #name
-#define POCLSTATIC_BIND(name) bind(driver->name, POCLSTATIC_QUOTE(name));
+#define POCLSTATIC_BIND(name) library.bind(driver->name, POCLSTATIC_QUOTE(name));
   POCLSTATIC_CUDA_FUNCTIONS(POCLSTATIC_BIND)
-  bind(driver->eventElapsedTime, "cuEventElapsedTime");
-  const bool usable = complete && driver->cuDriverGetVersion(&driver->version) == CUDA_SUCCESS &&
+  library.bind(driver->eventElapsedTime, "cuEventElapsedTime");
+  const bool usable = library.isComplete() && driver->cuDriverGetVersion(&driver->version) == CUDA_SUCCESS &&
                       driver->version >= minVersion && driver->cuInit(0) == CUDA_SUCCESS;
   return usable ? driver.release() : nullptr;
 }

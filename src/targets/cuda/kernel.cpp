@@ -1,15 +1,15 @@
 #include "targets/cuda/kernel.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "runtime/image.hpp"
 #include "targets/cuda/assemble.hpp"
-#include "targets/cuda/grid.hpp"
 #include "targets/cuda/properties.hpp"
 
 namespace poclstatic::cuda {
 namespace {
+
+using gpu::volume;
 
 /// What a block can have on every supported GPU.
 constexpr size_t sharedMemoryLimit = size_t{64} << 10;
@@ -22,8 +22,6 @@ constexpr size_t maxSpecialised = 4;
 constexpr uint64_t launchesBeforeFolding = 16;
 constexpr size_t workItemsWorthFolding = 4096;
 constexpr uint64_t nanosecondsBeforeFolding = 40'000'000;
-
-size_t volume(const Size3& size) { return size[0] * size[1] * size[2]; }
 
 uint64_t valueOf(const KernelLaunch& launch, size_t argument) {
   const uint64_t slot = gpu::slotOf(launch, argument);
@@ -40,20 +38,6 @@ std::vector<Facts::Value> valuesOf(const KernelLaunch& launch, const Wanted& wan
   return values;
 }
 
-/// Replaces the sizes of the local arguments with their offsets, and returns where the last ends.
-size_t placeLocalArguments(const KernelInfo& kernel, std::byte* arguments) {
-  size_t end = 0;
-  for (const ArgumentInfo& argument : kernel.arguments) {
-    if (argument.kind != ArgumentKind::LocalPointer) continue;
-    size_t size = 0;
-    std::memcpy(&size, arguments + argument.offset, sizeof size);
-    const size_t offset = roundUp(end, std::clamp<size_t>(std::bit_floor(size), 16, sharedAlignment));
-    std::memcpy(arguments + argument.offset, &offset, sizeof offset);
-    end = offset + size;
-  }
-  return end;
-}
-
 bool isGoodBlock(const Size3& block) {
   return volume(block) % warpSize == 0 && volume(block) >= ungroupedBlockSize / 2 &&
          volume(block) <= ungroupedBlockSize;
@@ -67,7 +51,7 @@ Kernel::~Kernel() {
 }
 
 Size3 Kernel::suggestedLocalSize(const NdRange& range, unsigned computeUnits) const {
-  return chooseBlock(range.globalSize, computeUnits, true);
+  return gpu::chooseBlock(range.globalSize, computeUnits, true);
 }
 
 Size3 Kernel::localSizeOf(const KernelLaunch& launch) const {
@@ -184,21 +168,11 @@ void Kernel::issue(const KernelLaunch& launch, gpu::Bindings& bindings) {
     threads[axis] = divideRoundingUp(range.globalSize[axis], loaded.variant.itemsPerThread[axis]);
   const Size3 block = usesGroups                     ? localSizeOf(launch)
                       : isGoodBlock(range.localSize) ? range.localSize
-                                                     : chooseBlock(threads, target_.computeUnits, false);
+                                                     : gpu::chooseBlock(threads, target_.computeUnits, false);
 
-  size_t sharedBytes = placeLocalArguments(launch.info(), bindings.arguments.data());
-  GridParameters grid{.firstGroup = {},
-                      .globalSize = range.globalSize,
-                      .offset = range.offset,
-                      .groupCount = {},
-                      .enqueuedLocalSize = block,
-                      .dimensions = range.dimensions,
-                      .programData = bindings.programData,
-                      .printfBuffer = bindings.printfBuffer,
-                      .scratchOffset = roundUp(sharedBytes, sharedAlignment)};
-  for (size_t axis = 0; axis < 3; ++axis)
-    grid.groupCount[axis] = divideRoundingUp(range.globalSize[axis], block[axis]);
-  if (loaded.variant.usesScratch) sharedBytes = grid.scratchOffset + 8 * volume(block) + 1024;
+  GridParameters grid = gpu::describeGrid(launch, block, bindings);
+  size_t sharedBytes =
+      grid.scratchOffset + (loaded.variant.usesScratch ? gpu::scratchSize(volume(block)) : 0);
   sharedBytes = usesGroups && sharedBytes != 0 ? sharedBytes + sharedAlignment : 0;
 
   SmallVector<void*, 16> parameters;
@@ -210,7 +184,7 @@ void Kernel::issue(const KernelLaunch& launch, gpu::Bindings& bindings) {
 
   const Driver& driver = target_.stream.driver();
   const Stream::Scope scope(target_.stream);
-  forEachGrid(threads, block, !usesGroups, [&](const Grid& part) {
+  gpu::Cover{threads, block, maxBlocks, !usesGroups}.forEachGrid([&](const gpu::Grid& part) {
     grid.firstGroup = part.firstGroup;
     driver.check(driver.cuLaunchKernel(loaded.function, part.blocks[0], part.blocks[1], part.blocks[2],
                                        part.threads[0], part.threads[1], part.threads[2], sharedBytes,

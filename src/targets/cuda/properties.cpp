@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "runtime/host_memory.hpp"
-#include "targets/common_properties.hpp"
 #include "targets/cuda/codegen/variant.hpp"
+#include "targets/gpu/gpu_device.hpp"
 
 namespace poclstatic::cuda {
 namespace {
@@ -17,11 +17,9 @@ void describeIdentity(DeviceProperties& device, const Hardware& hardware) {
   driver.check(driver.cuDeviceGetName(name.data(), name.size() - 1, hardware.device), "naming the GPU");
   CUuuid uuid{};
   driver.check(driver.cuDeviceGetUuid(&uuid, hardware.device), "naming the GPU");
-  device.set<cl_device_type>(CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU);
   device.setText(CL_DEVICE_NAME, name.data());
   device.setText(CL_DEVICE_VENDOR, "NVIDIA Corporation");
   device.set<cl_uint>(CL_DEVICE_VENDOR_ID, 0x10de);
-  device.setText(CL_DEVICE_VERSION, "OpenCL 3.1 GPU");
   device.set<CUuuid>(CL_DEVICE_UUID, uuid);
   device.set<cl_uint>(CL_DEVICE_MAX_CLOCK_FREQUENCY,
                       hardware.attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000);
@@ -38,12 +36,9 @@ void describeMemory(DeviceProperties& device, const Hardware& hardware) {
   device.set<cl_uint>(CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE, 128);
   device.set<cl_ulong>(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE,
                        hardware.attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE));
-  device.set<cl_device_local_mem_type>(CL_DEVICE_LOCAL_MEM_TYPE, CL_LOCAL);
   device.set<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE, localMemorySize);
   device.set<cl_bool>(CL_DEVICE_ERROR_CORRECTION_SUPPORT,
                       hardware.attribute(CU_DEVICE_ATTRIBUTE_ECC_ENABLED));
-  device.set<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY, CL_FALSE);
-  device.set<cl_device_svm_capabilities>(CL_DEVICE_SVM_CAPABILITIES, CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
 }
 
 void describeExecution(DeviceProperties& device, const Hardware& hardware) {
@@ -53,26 +48,7 @@ void describeExecution(DeviceProperties& device, const Hardware& hardware) {
   device.set<Size3>(CL_DEVICE_MAX_WORK_ITEM_SIZES, {maxWorkGroupSize, maxWorkGroupSize, maxBlockDepth});
   device.set<size_t>(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, warpSize);
   device.set<cl_uint>(CL_DEVICE_MAX_NUM_SUB_GROUPS, maxWorkGroupSize / subGroupSizes.front());
-  device.set<cl_device_exec_capabilities>(CL_DEVICE_EXECUTION_CAPABILITIES, CL_EXEC_KERNEL);
   device.set<size_t>(CL_DEVICE_PROFILING_TIMER_RESOLUTION, 1000);
-}
-
-void describeWhatIsLacking(DeviceProperties& device) {
-  device.setText(CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 1.2 ");
-  device.set<cl_version>(CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR, CL_MAKE_VERSION(1, 2, 0));
-  for (const cl_device_info name :
-       {CL_DEVICE_PIPE_SUPPORT, CL_DEVICE_MAX_PIPE_ARGS, CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS,
-        CL_DEVICE_PIPE_MAX_PACKET_SIZE, CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE,
-        CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, CL_DEVICE_MAX_ON_DEVICE_QUEUES, CL_DEVICE_MAX_ON_DEVICE_EVENTS,
-        CL_DEVICE_PARTITION_MAX_SUB_DEVICES}) {
-    device.set<cl_uint>(name, 0);
-  }
-  for (const cl_device_info name :
-       {CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES,
-        CL_DEVICE_PARTITION_AFFINITY_DOMAIN})
-    device.set<cl_bitfield>(name, 0);
-  device.setList<cl_device_partition_property>(CL_DEVICE_PARTITION_PROPERTIES, {0});
-  device.setList<cl_device_partition_property>(CL_DEVICE_PARTITION_TYPE, {});
 }
 
 }  // namespace
@@ -94,11 +70,10 @@ bool Hardware::isSupported() const {
 }
 
 DeviceProperties Hardware::properties() const {
-  DeviceProperties answers = commonProperties(Offers(), sizeof(float));
+  DeviceProperties answers = gpu::gpuProperties(Offers());
   describeIdentity(answers, *this);
   describeMemory(answers, *this);
   describeExecution(answers, *this);
-  describeWhatIsLacking(answers);
   return answers;
 }
 

@@ -91,6 +91,7 @@ void Executor::issueBatch(const Batch& batch) {
   }
   const std::scoped_lock lock(batch.compiled->mutex);
   if (!batch.compiled->form) batch.compiled->form = stream_.record(issueSteps);
+  if (!batch.compiled->form) return issueSteps();
   stream_.replay(batch.compiled->form.get());
 }
 

@@ -1,5 +1,9 @@
 sources += files(
+  'codegen/library.cpp',
+  'codegen/pipeline.cpp',
   'executor.cpp',
+  'gpu_device.cpp',
+  'grid.cpp',
   'program.cpp',
   'scheduler.cpp',
   'transfers.cpp',

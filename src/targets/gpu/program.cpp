@@ -33,7 +33,38 @@ void requireReachablePointers(const KernelLaunch& launch) {
   }
 }
 
+/// Returns where the last ends.
+size_t placeLocalArguments(const KernelInfo& kernel, std::byte* arguments) {
+  size_t end = 0;
+  for (const ArgumentInfo& argument : kernel.arguments) {
+    if (argument.kind != ArgumentKind::LocalPointer) continue;
+    size_t size = 0;
+    std::memcpy(&size, arguments + argument.offset, sizeof size);
+    const size_t offset = roundUp(end, std::clamp<size_t>(std::bit_floor(size), 16, localAlignment));
+    std::memcpy(arguments + argument.offset, &offset, sizeof offset);
+    end = offset + size;
+  }
+  return end;
+}
+
 }  // namespace
+
+GridParameters describeGrid(const KernelLaunch& launch, const Size3& block, Bindings& bindings) {
+  const NdRange& range = launch.range;
+  GridParameters grid{.firstGroup = {},
+                      .globalSize = range.globalSize,
+                      .offset = range.offset,
+                      .groupCount = {},
+                      .enqueuedLocalSize = block,
+                      .dimensions = range.dimensions,
+                      .programData = bindings.programData,
+                      .printfBuffer = bindings.printfBuffer,
+                      .scratchOffset = roundUp(placeLocalArguments(launch.info(), bindings.arguments.data()),
+                                               localAlignment)};
+  for (size_t axis = 0; axis < 3; ++axis)
+    grid.groupCount[axis] = divideRoundingUp(range.globalSize[axis], block[axis]);
+  return grid;
+}
 
 uint64_t slotOf(const KernelLaunch& launch, size_t argument) {
   const ArgumentInfo& info = launch.info().arguments[argument];

@@ -6,6 +6,7 @@
 
 #include "builtins/images/layout.h"
 #include "runtime/operation.hpp"
+#include "targets/gpu/grid.hpp"
 
 namespace poclstatic::gpu {
 
@@ -56,6 +57,9 @@ class Program : public DeviceProgram {
   std::mutex constructing_;
   std::atomic<bool> constructed_;
 };
+
+/// Also replaces the sizes of the local arguments with their offsets in one block, where the scratch follows.
+GridParameters describeGrid(const KernelLaunch& launch, const Size3& block, Bindings& bindings);
 
 /// The 8 bytes, or fewer, of an argument.
 uint64_t slotOf(const KernelLaunch& launch, size_t argument);

@@ -40,6 +40,8 @@ class Stream {
   /// Both take effect in the order of the stream.
   virtual uint64_t allocate(size_t size) = 0;
   virtual void release(uint64_t address) noexcept = 0;
+  /// Host memory for `pin`, from a driver that can pin no other.
+  virtual std::shared_ptr<std::byte> provide(size_t /*size*/, size_t /*alignment*/) { return nullptr; }
   /// Pins whole pages of the host's, and maps them at the same addresses, while the result lives.
   virtual std::shared_ptr<void> pin(std::byte* pages, size_t size) = 0;
 
@@ -51,8 +53,9 @@ class Stream {
   virtual void finish() = 0;
 
   /// Keeps the launches, fills and copies within the device that `issue` makes, instead of running them.
-  virtual std::shared_ptr<void> record(const std::function<void()>& issue) = 0;
-  virtual void replay(void* recording) = 0;
+  /// A stream that cannot record keeps nothing, and does not call it.
+  virtual std::shared_ptr<void> record(const std::function<void()>& /*issue*/) { return nullptr; }
+  virtual void replay(void* /*recording*/) {}
 };
 
 }  // namespace poclstatic::gpu

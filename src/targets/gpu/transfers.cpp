@@ -60,14 +60,12 @@ void Transfers::stage(const Box& target, const Box& source, size_t size) {
   // Earlier work may be writing the source, or still reading the ring.
   const std::scoped_lock lock(staging_);
   stream_.finish();
-  if (!pinnedRing_) {
-    ring_ = HostMemory(pieceCount * maxPieceSize, HostMemory::maxAlignment);
-    pinnedRing_ = stream_.pin(ring_.data(), pieceCount * maxPieceSize);
-  }
+  const std::array<DeviceMemory*, 1> self{this};
+  if (!ring_) ring_ = make<SharedAllocation>(pieceCount * maxPieceSize, HostMemory::maxAlignment, self);
   const size_t pieceSize = std::clamp(std::bit_floor(size / 8), minPieceSize, maxPieceSize);
   const size_t pieces = divideRoundingUp(size, pieceSize);
   const auto slot = [&](size_t piece) {
-    return Box{addressOf(ring_.data()) + piece % pieceCount * pieceSize, true};
+    return Box{addressOf(ring_->data) + piece % pieceCount * pieceSize, true};
   };
   const auto length = [&](size_t piece) { return std::min(pieceSize, size - piece * pieceSize); };
   std::array<std::unique_ptr<Fence>, pieceCount> moved;

@@ -4,8 +4,8 @@
 #include <span>
 
 #include "runtime/device.hpp"
-#include "runtime/host_memory.hpp"
 #include "runtime/residency.hpp"
+#include "runtime/shared_memory.hpp"
 #include "targets/gpu/stream.hpp"
 
 namespace poclstatic::gpu {
@@ -20,6 +20,9 @@ class Transfers final : public DeviceMemory {
   void release(uint64_t address) noexcept override { stream_.release(address); }
   void upload(uint64_t target, const std::byte* source, size_t size) override;
   void download(std::byte* target, uint64_t source, size_t size) override;
+  std::shared_ptr<std::byte> provide(size_t size, size_t alignment) override {
+    return stream_.provide(size, alignment);
+  }
   std::shared_ptr<void> reach(std::byte* pages, size_t size) override { return stream_.pin(pages, size); }
 
   void copy(const Box& target, const Box& source, const Size3& extent);
@@ -34,8 +37,7 @@ class Transfers final : public DeviceMemory {
   Stream& stream_;
   Device& host_;
   std::mutex staging_;
-  HostMemory ring_;
-  std::shared_ptr<void> pinnedRing_;
+  Ref<SharedAllocation> ring_;
 };
 
 }  // namespace poclstatic::gpu

@@ -85,7 +85,7 @@ Recipe recipeFor(StringRef name) {
 }
 
 std::string_view builtinName(const Function& function) {
-  const auto signature = builtinSignature(function);
+  const auto signature = gpu::builtinSignature(function);
   return signature ? signature->name : "";
 }
 

@@ -4,16 +4,10 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
-#include "compiler/builtins/signature.hpp"
-#include "compiler/ir.hpp"
 #include "targets/cuda/codegen/variant.hpp"
+#include "targets/gpu/codegen/passes.hpp"
 
 namespace poclstatic::cuda {
-
-/// Empty unless it is a built-in that returns a value.
-std::optional<builtins::Signature> builtinSignature(const llvm::Function& function);
-/// Makes asynchronous copies cooperative, accesses to pixels whole, and narrow differences wide.
-void adaptLibrary(llvm::Module& module);
 
 /// Makes every pointer generic, as in CUDA C++, and leaves it to LLVM to infer the address spaces again.
 /// OpenCL's null is then null in each of them, which the first byte of shared memory is not.
@@ -30,8 +24,6 @@ llvm::Function* makeEntry(llvm::Function& kernel, const KernelInfo& info, const 
 /// The start of dynamic shared memory, plus an offset.
 llvm::Value* dynamicShared(llvm::IRBuilderBase& builder, llvm::Value* offset);
 
-/// A primitive's name without its prefix, or empty for any other function.
-llvm::StringRef primitiveName(const llvm::Function& function);
 /// Lowers the primitives, which must all have been inlined into the entry, and notes what they need.
 void lowerPrimitives(llvm::Function& entry, const KernelInfo& info, const Facts& facts, Variant& variant);
 /// `everyLane` says that all of the sub-group's work-items make the call together.

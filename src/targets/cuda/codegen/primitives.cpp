@@ -23,10 +23,6 @@ constexpr std::array blockSize{Intrinsic::nvvm_read_ptx_sreg_ntid_x, Intrinsic::
 constexpr std::array blockIndex{Intrinsic::nvvm_read_ptx_sreg_ctaid_x, Intrinsic::nvvm_read_ptx_sreg_ctaid_y,
                                 Intrinsic::nvvm_read_ptx_sreg_ctaid_z};
 
-StringRef nameOfCallee(const CallInst& call) {
-  return call.getCalledFunction() ? primitiveName(*call.getCalledFunction()) : "";
-}
-
 bool seesGroups(StringRef name) {
   return any_of(std::array{"local_", "group_", "enqueued_", "sub_group_", "barrier"},
                 [&](StringRef prefix) { return name.starts_with(prefix); });
@@ -62,14 +58,10 @@ class Lowering {
         idType_(builder_.getIntNTy(facts.smallIds ? 32 : 64)) {}
 
   void run() {
-    SmallVector<CallInst*> calls;
-    for (Instruction& instruction : instructions(entry_)) {
-      if (auto* call = dyn_cast<CallInst>(&instruction); call && !nameOfCallee(*call).empty())
-        calls.push_back(call);
-    }
+    const SmallVector<CallInst*> calls = gpu::primitiveCalls(entry_);
     variant_.usesGroups =
         any_of(*entry_.getParent(), hasGroupScope) ||
-        any_of(calls, [](const CallInst* call) { return seesGroups(nameOfCallee(*call)); }) ||
+        any_of(calls, [](const CallInst* call) { return seesGroups(gpu::primitiveName(*call)); }) ||
         any_of(entry_.getParent()->globals(),
                [](const GlobalVariable& variable) { return variable.getAddressSpace() == localSpace; });
     hasFixedSize_ = variant_.usesGroups && facts_.localSize[0] != 0;
@@ -96,7 +88,7 @@ class Lowering {
 
  private:
   Value* lower(CallInst& call, bool everyLane) {
-    StringRef name = nameOfCallee(call);
+    StringRef name = gpu::primitiveName(call);
     if (name.consume_front("sub_group_"))
       return lowerSubGroupCall(builder_, name, call, subGroupSizeOf(info_), everyLane);
     if (isDigit(name.back())) return alongAxis(name.drop_back(2), name.back() - '0');
@@ -234,12 +226,6 @@ class Lowering {
 };
 
 }  // namespace
-
-StringRef primitiveName(const Function& function) {
-  StringRef name = function.getName();
-  if (name.consume_front("_Z")) name = name.drop_while(isDigit);
-  return function.isDeclaration() && name.consume_front("__poclstatic_") ? name : "";
-}
 
 void lowerPrimitives(Function& entry, const KernelInfo& info, const Facts& facts, Variant& variant) {
   Lowering(entry, info, facts, variant).run();

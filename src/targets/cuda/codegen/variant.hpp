@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/module.hpp"
+#include "targets/gpu/grid.hpp"
 
 namespace poclstatic::cuda {
 
@@ -12,23 +12,14 @@ inline constexpr const char* entryName = "entry";
 inline constexpr size_t warpSize = 32;
 inline constexpr size_t maxWorkGroupSize = 1024;
 /// The most threads in a block of a variant that has no use for groups.
-inline constexpr size_t ungroupedBlockSize = 256;
-inline constexpr size_t sharedAlignment = 128;
+inline constexpr size_t ungroupedBlockSize = gpu::usualBlockSize;
+inline constexpr size_t sharedAlignment = gpu::localAlignment;
+inline constexpr Size3 maxBlocks{INT32_MAX, UINT16_MAX, UINT16_MAX};
 inline constexpr size_t smallIdLimit = size_t{1} << 30;
 
 /// The entry's last parameter. The others are the kernel's arguments, where a local one is an offset into
-/// dynamic shared memory and an image is its whole descriptor. A range may take several grids.
-struct GridParameters {
-  Size3 firstGroup;
-  Size3 globalSize;
-  Size3 offset;
-  Size3 groupCount;
-  Size3 enqueuedLocalSize;
-  uint64_t dimensions;
-  uint64_t programData;
-  uint64_t printfBuffer;
-  uint64_t scratchOffset;
-};
+/// dynamic shared memory and an image is its whole descriptor.
+using gpu::GridParameters;
 
 /// What code may rely on. The default holds for every launch.
 struct Facts {

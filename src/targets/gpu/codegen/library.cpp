@@ -1,9 +1,9 @@
 // Where the shared built-in library, which is written for any target, would be slow on a GPU.
 #include <llvm/IR/InstIterator.h>
 
-#include "targets/cuda/codegen/passes.hpp"
+#include "targets/gpu/codegen/passes.hpp"
 
-namespace poclstatic::cuda {
+namespace poclstatic::gpu {
 
 using namespace llvm;
 
@@ -101,4 +101,4 @@ void adaptLibrary(llvm::Module& module) {
   }
 }
 
-}  // namespace poclstatic::cuda
+}  // namespace poclstatic::gpu

@@ -1,0 +1,59 @@
+#include "targets/gpu/gpu_device.hpp"
+
+#include <CL/cl_ext.h>
+
+#include "targets/gpu/program.hpp"
+
+namespace poclstatic::gpu {
+namespace {
+
+void describeWhatIsLacking(DeviceProperties& device) {
+  device.setText(CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 1.2 ");
+  device.set<cl_version>(CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR, CL_MAKE_VERSION(1, 2, 0));
+  for (const cl_device_info name :
+       {CL_DEVICE_PIPE_SUPPORT, CL_DEVICE_MAX_PIPE_ARGS, CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS,
+        CL_DEVICE_PIPE_MAX_PACKET_SIZE, CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE,
+        CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, CL_DEVICE_MAX_ON_DEVICE_QUEUES, CL_DEVICE_MAX_ON_DEVICE_EVENTS,
+        CL_DEVICE_PARTITION_MAX_SUB_DEVICES}) {
+    device.set<cl_uint>(name, 0);
+  }
+  for (const cl_device_info name :
+       {CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES,
+        CL_DEVICE_PARTITION_AFFINITY_DOMAIN})
+    device.set<cl_bitfield>(name, 0);
+  device.setList<cl_device_partition_property>(CL_DEVICE_PARTITION_PROPERTIES, {0});
+  device.setList<cl_device_partition_property>(CL_DEVICE_PARTITION_TYPE, {});
+}
+
+}  // namespace
+
+DeviceProperties gpuProperties(const Offers& offers) {
+  DeviceProperties device = commonProperties(offers, sizeof(float));
+  device.set<cl_device_type>(CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU);
+  device.setText(CL_DEVICE_VERSION, "OpenCL 3.1 GPU");
+  device.set<cl_device_local_mem_type>(CL_DEVICE_LOCAL_MEM_TYPE, CL_LOCAL);
+  device.set<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY, CL_FALSE);
+  device.set<cl_device_svm_capabilities>(CL_DEVICE_SVM_CAPABILITIES, CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
+  device.set<cl_device_exec_capabilities>(CL_DEVICE_EXECUTION_CAPABILITIES, CL_EXEC_KERNEL);
+  describeWhatIsLacking(device);
+  return device;
+}
+
+std::vector<Ref<Device>> GpuDevice::partition(std::span<const unsigned> /*sizes*/,
+                                              const std::vector<cl_device_partition_property>& /*how*/) {
+  fail(CL_INVALID_VALUE, "the device cannot be partitioned");
+}
+
+void GpuDevice::prepare(const Operation& operation) {
+  session().scheduler.prepare();
+  if (const auto* launch = std::get_if<KernelLaunch>(&operation.work))
+    static_cast<Program&>(*launch->program).prepare(*launch);
+}
+
+GpuDevice::Session& GpuDevice::session() {
+  require(generation_ == processGeneration(), CL_DEVICE_NOT_AVAILABLE,
+          "a GPU's driver does not work after a fork");
+  return session_.get(this);
+}
+
+}  // namespace poclstatic::gpu

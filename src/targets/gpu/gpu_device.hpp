@@ -1,0 +1,55 @@
+#pragma once
+
+#include "runtime/process.hpp"
+#include "targets/common_properties.hpp"
+#include "targets/gpu/scheduler.hpp"
+
+namespace poclstatic::gpu {
+
+/// A GPU whose stream is opened at first use. A target adds the stream and its programs.
+class GpuDevice : public Device {
+ public:
+  std::vector<unsigned> affinityGroups(cl_device_affinity_domain /*domain*/) const override { return {}; }
+  std::vector<Ref<Device>> partition(std::span<const unsigned> sizes,
+                                     const std::vector<cl_device_partition_property>& how) override;
+
+  DeviceMemory* ownMemory() override { return &session().executor.memory(); }
+  void prepare(const Operation& operation) override;
+  bool runIfQuick(Operation& /*operation*/, Command* /*command*/) override { return false; }
+  void submit(Command& command, bool awaited) noexcept override {
+    session_.get(this).scheduler.submit(command, awaited);
+  }
+  void await(Command& command) noexcept override { session_.get(this).scheduler.await(command); }
+  void copyNow(std::byte* target, const std::byte* source, size_t size) override {
+    host_.copyNow(target, source, size);
+  }
+
+ protected:
+  GpuDevice(DeviceProperties properties, LanguageSupport language, Device& host)
+      : Device(std::move(properties), std::move(language), nullptr), host_(host) {}
+
+  Stream& stream() { return *session().stream; }
+
+ private:
+  /// A GPU that is in use. Opening one takes long, and much of its memory.
+  struct Session {
+    explicit Session(const GpuDevice* device)
+        : stream(device->open()), executor(*stream, device->host_), scheduler(*stream, executor) {}
+
+    std::unique_ptr<Stream> stream;
+    Executor executor;
+    Scheduler scheduler;
+  };
+
+  virtual std::unique_ptr<Stream> open() const = 0;
+  Session& session();
+
+  Device& host_;
+  uint32_t generation_ = processGeneration();
+  PerProcess<Session> session_;
+};
+
+/// The common properties, and those that every GPU has or lacks.
+DeviceProperties gpuProperties(const Offers& offers);
+
+}  // namespace poclstatic::gpu
