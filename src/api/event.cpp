@@ -86,7 +86,7 @@ cl_int clGetEventProfilingInfo(cl_event handle, cl_profiling_info name, size_t c
                                size_t* size) {
   return guarded(handle, [&] {
     const Command* command = unwrap<Event>(handle).asCommand();
-    require(command != nullptr && command->profiled() && command->status() == CL_COMPLETE,
+    require(command != nullptr && command->showsTimes() && command->status() == CL_COMPLETE,
             CL_PROFILING_INFO_NOT_AVAILABLE, "event is not that of a completed command of a profiling queue");
     InfoReply(capacity, value, size).as<cl_ulong>(command->time(momentOf(name)));
   });

@@ -124,7 +124,8 @@ void describe(const Build& build, cl_program_build_info name, InfoReply reply) {
   switch (name) {
     case CL_PROGRAM_BUILD_STATUS: return reply.as<cl_build_status>(build.status);
     case CL_PROGRAM_BUILD_OPTIONS: return reply.text(build.options);
-    case CL_PROGRAM_BUILD_LOG: return reply.text(build.log);
+    case CL_PROGRAM_BUILD_LOG:
+      return reply.text(build.executable ? build.log + build.executable->log() : build.log);
     case CL_PROGRAM_BINARY_TYPE:
       return reply.as<cl_program_binary_type>(build.module != nullptr ? build.module->type
                                                                       : CL_PROGRAM_BINARY_TYPE_NONE);

@@ -5,7 +5,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -18,6 +17,7 @@
 #include "compiler/digest.hpp"
 #include "compiler/identity.hpp"
 #include "runtime/settings.hpp"
+#include "runtime/system_files.hpp"
 
 namespace poclstatic::cache {
 namespace {
@@ -87,11 +87,7 @@ void sweep(const Descriptor& shard) {
   }
 }
 
-/// Writing past the host's limit on the size of a file would raise a signal.
-bool mayWrite(uint64_t size) {
-  rlimit limit{};
-  return size <= entryLimit && getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
-}
+bool mayWrite(uint64_t size) { return size <= entryLimit && fileMayGrowTo(size); }
 
 }  // namespace
 

@@ -11,6 +11,7 @@
 #include "compiler/passes.hpp"
 #include "compiler/spirv/reader.hpp"
 #include "runtime/error.hpp"
+#include "runtime/trace.hpp"
 
 namespace poclstatic {
 namespace {
@@ -93,7 +94,10 @@ std::shared_ptr<const Module> makeModule(Step step, const Options& options, cons
 }
 
 BuildResult run(Step step, const std::string& key, const std::string& optionText, const Producer& produce) {
-  if (std::optional<BuildResult> known = recallBuild(key)) return std::move(*known);
+  if (std::optional<BuildResult> known = recallBuild(key)) {
+    trace::noteCacheHit("the program");
+    return std::move(*known);
+  }
 
   const Options options = parseOptions(optionText, step);
   Report report;

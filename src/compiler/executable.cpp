@@ -75,8 +75,11 @@ void dropUnreachable(llvm::Module& code, llvm::ArrayRef<llvm::Function*> kernels
 }
 
 void internalise(llvm::GlobalObject& object) {
+  llvm::SmallVector<llvm::MDNode*, 1> descriptions;
+  object.getMetadata(llvm::LLVMContext::MD_dbg, descriptions);
   object.clearMetadata();
   if (object.isDeclaration()) return;
+  for (llvm::MDNode* description : descriptions) object.addMetadata(llvm::LLVMContext::MD_dbg, *description);
   object.setComdat(nullptr);
   object.setSection("");
   if (const auto* function = llvm::dyn_cast<llvm::Function>(&object); function && isKernel(*function)) return;
@@ -104,7 +107,11 @@ void prepareObject(llvm::Module& code, const Options& options, bool isFromSource
     eraseVariable(code, name);
   code.setModuleInlineAsm("");
   // Versions and flags, on which the parts of a link need not agree.
-  while (!code.named_metadata_empty()) code.eraseNamedMetadata(&*code.named_metadata_begin());
+  for (llvm::NamedMDNode& list : llvm::make_early_inc_range(code.named_metadata())) {
+    if (list.getName() != "llvm.dbg.cu") code.eraseNamedMetadata(&list);
+  }
+  if (!code.named_metadata_empty())
+    code.addModuleFlag(llvm::Module::Warning, "Debug Info Version", llvm::DEBUG_METADATA_VERSION);
 
   const bool isExact = llvm::is_contained(options.clangFlags, "-cl-fp32-correctly-rounded-divide-sqrt");
   for (llvm::Function& function : code) {

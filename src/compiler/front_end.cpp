@@ -47,6 +47,11 @@ std::vector<std::string> clangArguments(const Options& options, const LanguageSu
          {"incompatible-pointer-types", "int-conversion", "implicit-int", "return-mismatch"})
       arguments.push_back(std::string("-Wno-error=") + name);
   }
+  if (options.needsDebugInfo()) {
+    arguments.insert(arguments.end(),
+                     {"-debug-info-kind=limited", "-dwarf-version=4", "-fdebug-compilation-dir=.",
+                      "-gno-call-site-info", "-cl-kernel-arg-info"});
+  }
   llvm::append_range(arguments, options.clangFlags);
   return arguments;
 }
@@ -254,7 +259,8 @@ std::unique_ptr<llvm::Module> translateSource(const BuildInput& input, const Opt
                                               const LanguageSupport& support, llvm::LLVMContext& context,
                                               Report& report) {
   // On a last line that has no end, Clang finds each column by searching from the start.
-  const auto source = llvm::MemoryBuffer::getMemBufferCopy(std::string(input.bytes) + '\n', input.name);
+  const auto source = llvm::MemoryBuffer::getMemBufferCopy(
+      std::string(input.bytes) + '\n', options.sourceName.empty() ? input.name : options.sourceName);
   const auto files = llvm::makeIntrusiveRefCnt<SourceFileSystem>(input.headers);
   Prelude prelude;
   prelude.noteText(input.bytes);

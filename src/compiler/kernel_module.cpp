@@ -1,5 +1,7 @@
 #include "compiler/kernel_module.hpp"
 
+#include <llvm/IR/DebugInfo.h>
+
 #include "compiler/builtins/link.hpp"
 #include "compiler/passes.hpp"
 #include "runtime/error.hpp"
@@ -19,13 +21,14 @@ void makeOrdinary(llvm::Function& function) {
 }  // namespace
 
 std::unique_ptr<llvm::Module> extractKernel(const Module& module, const KernelInfo& kernel,
-                                            llvm::LLVMContext& context) {
+                                            llvm::LLVMContext& context, bool keepsDebugInfo) {
   captureDiagnostics(context);
   std::unique_ptr<llvm::Module> code = openBitcode(module.bitcode, context);
   llvm::Function* entry = code->getFunction(kernel.name);
   require(entry && entry->arg_size() == kernel.arguments.size(), CL_INVALID_BINARY,
           "the program's code lacks the kernel");
   keepOnly(*code, References().from({entry}));
+  if (!keepsDebugInfo) llvm::StripDebugInfo(*code);
   for (llvm::Function& function : *code) {
     if (!function.isDeclaration()) initialiseVariables(function);
   }

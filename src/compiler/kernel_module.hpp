@@ -19,6 +19,6 @@ namespace poclstatic {
 /// are pointers, integer division is total, and the only global variables are constants and the
 /// kernel's `local` variables. Call it inside runIsolated.
 std::unique_ptr<llvm::Module> extractKernel(const Module& module, const KernelInfo& kernel,
-                                            llvm::LLVMContext& context);
+                                            llvm::LLVMContext& context, bool keepsDebugInfo = false);
 
 }  // namespace poclstatic

@@ -96,6 +96,8 @@ class Parser {
       options_.macros.push_back({valueOf(word), word[1] == 'U'});
     } else if (word.starts_with("-I")) {
       options_.includeDirectories.push_back(valueOf(word));
+    } else if (word == "-s") {
+      options_.sourceName = valueOf(word);
     } else if (word.starts_with("-W") && !word.contains(',')) {
       options_.clangFlags.push_back(word.str());
     } else {

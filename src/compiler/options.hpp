@@ -17,6 +17,7 @@ struct Options {
   };
 
   std::string standard = "CL1.2";
+  std::string sourceName;  // -s
   std::vector<Macro> macros;
   std::vector<std::string> includeDirectories;
   std::vector<std::string> clangFlags;
@@ -27,6 +28,9 @@ struct Options {
   bool debug = false;
   bool createLibrary = false;
 
+  bool needsDebugInfo() const {
+    return debug || hints.contains("lines") || hints.contains("check") || hints.contains("report");
+  }
   bool isOpenClC1() const { return standard.starts_with("CL1."); }
 };
 

@@ -5,8 +5,10 @@
 #include <mutex>
 
 #include "runtime/error.hpp"
+#include "runtime/names.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/settings.hpp"
+#include "runtime/text.hpp"
 
 namespace poclstatic {
 
@@ -55,12 +57,17 @@ void Context::setDefaultDeviceQueue(Queue& queue) {
   defaultDeviceQueues_[&queue.device()] = &queue;
 }
 
-void reportError(Context* context, const char* where, const char* message) noexcept {
+void Context::tell(std::string message) const {
+  if (listener_)
+    invokeCallback([listener = listener_, text = std::move(message)] { listener(text.c_str()); });
+}
+
+void reportError(Context* context, const char* where, cl_int code, const char* message) noexcept {
   try {
     std::string text = std::string(where) + ": " + message;
-    if (settings().log) std::fprintf(stderr, "poclstatic: %s\n", text.c_str());
-    if (context == nullptr || !context->listener()) return;
-    invokeCallback([listener = context->listener(), text = std::move(text)] { listener(text.c_str()); });
+    if (settings().log)
+      std::fprintf(stderr, "poclstatic: %s (%s)\n", printable(text).c_str(), codeName(code).c_str());
+    if (context != nullptr) context->tell(std::move(text));
   } catch (const std::bad_alloc&) {
     return;  // The caller still gets the code.
   }
@@ -70,13 +77,13 @@ cl_int reportCurrentException(Context* context, const char* where) noexcept {
   try {
     throw;
   } catch (const Error& error) {
-    reportError(context, where, error.what());
+    reportError(context, where, error.code(), error.what());
     return error.code();
   } catch (const std::bad_alloc&) {
-    reportError(context, where, "out of host memory");
+    reportError(context, where, CL_OUT_OF_HOST_MEMORY, "out of host memory");
     return CL_OUT_OF_HOST_MEMORY;
   } catch (const std::exception& error) {
-    reportError(context, where, error.what());
+    reportError(context, where, CL_OUT_OF_RESOURCES, error.what());
     return CL_OUT_OF_RESOURCES;
   }
 }

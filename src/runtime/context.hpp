@@ -35,7 +35,8 @@ class Context final : public Object {
   bool movesMemory() const { return !deviceMemories_.empty(); }
   SharedMemory& sharedMemory() { return sharedMemory_; }
   DestructorCallbacks& destructorCallbacks() { return destructorCallbacks_; }
-  const Listener& listener() const { return listener_; }
+  /// Calls the application's callback, if it gave one.
+  void tell(std::string message) const;
   Context* owner() override { return this; }
 
   /// The context's queues, which it does not keep alive. A queue adds and removes itself.
@@ -60,7 +61,7 @@ class Context final : public Object {
 };
 
 /// Tells the context's callback, if there is a context, and the log what went wrong.
-void reportError(Context* context, const char* where, const char* message) noexcept;
+void reportError(Context* context, const char* where, cl_int code, const char* message) noexcept;
 
 /// Turns the exception being handled into its code, and reports it.
 cl_int reportCurrentException(Context* context, const char* where) noexcept;

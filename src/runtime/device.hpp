@@ -80,7 +80,7 @@ class DeviceProgram : public Counted {
   const std::shared_ptr<const Module>& module() const { return module_; }
   /// By its index in the module. Lives as long as the program.
   virtual DeviceKernel& kernel(size_t index) = 0;
-  /// What the target adds to the build log.
+  /// What the target adds to the build log. It may grow as kernels are launched.
   virtual std::string log() const { return {}; }
 
  protected:
@@ -104,6 +104,7 @@ class Device : public Object {
   T property(cl_device_info name) const {
     return properties_.get<T>(name);
   }
+  std::string name() const { return properties_.find(CL_DEVICE_NAME)->data(); }
   const DeviceLimits& limits() const { return limits_; }
   const LanguageSupport& language() const { return language_; }
   Device* parent() const { return parent_.get(); }

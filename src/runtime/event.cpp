@@ -76,8 +76,8 @@ Command* Event::releaseDependents(const Device* continuing) noexcept {
   Command* concluded = nullptr;  // A stack of those whose own edges are still to follow.
   const auto follow = [&](Event& event) {
     for (Edge* edge = event.detachAll(); edge != nullptr;) {
+      if (event.dooms(*edge)) edge->dependent->doomed_.store(true);
       Command& dependent = *std::exchange(edge, edge->next)->dependent;
-      if (event.status() < 0) dependent.doomed_.store(true);
       if (!dependent.unblock()) continue;
       if (dependent.finishWithoutRunning()) {
         dependent.nextReady = std::exchange(concluded, &dependent);
@@ -107,7 +107,10 @@ bool UserEvent::settle(cl_int status) noexcept {
 }
 
 Command::Command(Queue& queue, cl_command_type type)
-    : Event(queue.context(), type, CL_QUEUED), queue_(queue), profiled_(queue.profiles()) {
+    : Event(queue.context(), type, CL_QUEUED),
+      queue_(queue),
+      showsTimes_(queue.profiles()),
+      profiled_(showsTimes_ || queue.track()) {
   stamp(Queued);
 }
 
@@ -122,6 +125,7 @@ void Command::completeAtOnce() noexcept {
   if (times_[Started] == 0) times_[Started] = times_[Completed];
   times_[Submitted] = times_[Queued];
   times_[Ended] = times_[Completed];
+  if (traced_) trace::record(*this, *traced_, CL_COMPLETE);
   status_.store(CL_COMPLETE, std::memory_order_release);
 }
 
@@ -152,16 +156,17 @@ Command* Command::letOthersFollow() noexcept {
   return unblocked;
 }
 
-void Command::dependOn(Event& event) noexcept {
+void Command::dependOn(Event& event, bool isInWaitList) noexcept {
   const Command* earlier = event.asCommand();
   if (earlier != nullptr && earlier->followable_.load() && earlier->status() >= CL_COMPLETE &&
       &earlier->queue().device() == &queue_->device()) {
     return;
   }
   ++blockers_;
-  edges_.push_back({this, nullptr});  // The queue has reserved room, so edges never move.
-  if (event.attach(edges_[edges_.size() - 1])) return;
-  if (event.status() < 0) doomed_.store(true);
+  edges_.push_back({this, nullptr, isInWaitList});  // The queue has reserved room, so edges never move.
+  Edge& edge = edges_[edges_.size() - 1];
+  if (event.attach(edge)) return;
+  if (event.dooms(edge)) doomed_.store(true);
   --blockers_;
 }
 
@@ -185,6 +190,7 @@ void Command::start() noexcept {
 void Command::conclude(cl_int status) noexcept {
   stamp(Completed);
   if (times_[Ended] == 0) times_[Ended] = times_[Completed];
+  if (traced_) trace::record(*this, *traced_, status);
   // Once the application sees the status, its own release of a buffer should be the last.
   operation_.reset();
   setStatus(status);
@@ -194,7 +200,7 @@ void Command::conclude(cl_int status) noexcept {
 Command* Command::finish(cl_int status) noexcept {
   const Retiring retiring;
   start();
-  conclude(status);
+  conclude(isFaulty_ && status == CL_COMPLETE ? CL_OUT_OF_RESOURCES : status);
   Command* next = releaseDependents(&queue_->device());
   release();
   return next;

@@ -42,6 +42,7 @@ class Event : public ContextObject {
   struct Edge {
     Command* dependent;
     Edge* next;
+    bool isInWaitList;
   };
 
   Event(Context& context, cl_command_type type, cl_int status)
@@ -61,11 +62,13 @@ class Event : public ContextObject {
   };
   void notifyWatchers() noexcept;
   Edge* detachAll() noexcept;
+  bool dooms(const Edge& edge) const { return status() < 0 && (edge.isInWaitList || !isFaulty_); }
 
   static constinit inline Edge closed{};
   cl_command_type type_;
   std::atomic<cl_int> status_;
   std::atomic<Edge*> dependents_{nullptr};
+  bool isFaulty_ = false;
   std::atomic<bool> hasSleepers_{false};
   std::atomic<bool> hasCallbacks_{false};
   Lock callbacksLock_;
@@ -96,7 +99,9 @@ class Command final : public Event, public Recycled<Command> {
   Operation& operation() const { return *operation_; }
   /// Whether the application was given its event.
   bool observed() const { return observed_; }
+  /// Whether its times are taken, and whether the application may ask for them.
   bool profiled() const { return profiled_; }
+  bool showsTimes() const { return showsTimes_; }
   uint64_t time(Moment moment) const { return times_[moment]; }
   /// Names a command without holding it.
   struct Ticket {
@@ -124,6 +129,9 @@ class Command final : public Event, public Recycled<Command> {
   }
   /// For a kernel that enqueues: it has ended, although its children have not.
   void endBeforeChildren() noexcept { stamp(Ended); }
+  /// A check has found fault with it. It will fail once it has run, but what merely follows it in its
+  /// queue will not.
+  void markFaulty() noexcept { isFaulty_ = true; }
   /// Returns a command for the same device that has become ready, which the caller must run or submit.
   /// This one may be gone by then.
   [[nodiscard]] Command* finish(cl_int status) noexcept;
@@ -139,7 +147,7 @@ class Command final : public Event, public Recycled<Command> {
   void completeAtOnce() noexcept;
   /// Ends the enqueue of one that has joined it.
   void dispatch(bool awaited) noexcept;
-  void dependOn(Event& event) noexcept;
+  void dependOn(Event& event, bool isInWaitList) noexcept;
   /// True when that was the last thing that it waited for.
   bool unblock() noexcept { return blockers_.fetch_sub(1) == 1; }
   /// Finishes an unblocked command that has failed already or has nothing to run, or else readies it.
@@ -152,6 +160,7 @@ class Command final : public Event, public Recycled<Command> {
   std::atomic<uint32_t> blockers_{1};  // One is the enqueue itself.
   std::atomic<bool> doomed_{false};
   std::atomic<bool> followable_{false};
+  bool showsTimes_;
   bool profiled_;
   bool observed_ = false;
   bool followsAll_ = false;  // It waits for everything before it in its queue.
@@ -159,6 +168,7 @@ class Command final : public Event, public Recycled<Command> {
   Command* earlier_ = nullptr;  // among the queue's unfinished commands
   Command* later_ = nullptr;
   std::array<uint64_t, 5> times_{};
+  std::unique_ptr<std::string> traced_;  // its description, if there is a trace
 };
 
 }  // namespace poclstatic

@@ -9,6 +9,7 @@ runtime_sources = files(
   'image_format.cpp',
   'kernel.cpp',
   'memory.cpp',
+  'names.cpp',
   'object.cpp',
   'operation.cpp',
   'platform.cpp',
@@ -21,5 +22,7 @@ runtime_sources = files(
   'shared_memory.cpp',
   'sync.cpp',
   'system_files.cpp',
+  'text.cpp',
+  'trace.cpp',
 )
 sources += runtime_sources

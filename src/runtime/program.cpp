@@ -4,6 +4,8 @@
 #include <exception>
 
 #include "runtime/error.hpp"
+#include "runtime/settings.hpp"
+#include "runtime/trace.hpp"
 
 namespace poclstatic {
 namespace {
@@ -53,11 +55,12 @@ void Program::setSpecConstant(uint32_t id, std::string_view value) {
 }
 
 BuildInput Program::input(const Options& options) const {
+  const std::string forChecks = settings().checks.empty() ? "" : "-poclstatic-lines ";
   const std::scoped_lock lock(mutex_);
   return {.form = origin_ == Origin::Spirv ? BuildInput::Form::Spirv : BuildInput::Form::Source,
           .bytes = text_,
           // Applications that pass no options count on argument information, which other runtimes give.
-          .options = options.value_or("-cl-kernel-arg-info"),
+          .options = forChecks + options.value_or("-cl-kernel-arg-info"),
           .headers = {},
           .specConstants = specConstants_};
 }
@@ -98,11 +101,11 @@ bool Program::produce(Devices devices, const std::string& options, bool sharesRe
         result = results[sibling];
         continue;
       }
+      const trace::Span span("build", "build", {{"device", device.name()}, {"options", options}});
       auto [module, log, includedFiles] = step(device);
       result.log = std::move(log);
       if (module == nullptr) continue;
       if (module->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) result.executable = device.load(module);
-      if (result.executable) result.log += result.executable->log();
       result.module = std::move(module);
       result.status = CL_BUILD_SUCCESS;
     } catch (const Error& error) {

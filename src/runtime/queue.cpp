@@ -12,7 +12,8 @@ Queue::Queue(Context& context, Device& device, QueueOptions options)
       device_(device),
       options_(std::move(options)),
       flags_(options_.flags),
-      deviceTakesMarkers_(device.ownMemory() != nullptr) {
+      deviceTakesMarkers_(device.ownMemory() != nullptr),
+      track_(trace::newTrack(device)) {
   context.addQueue(*this);
 }
 
@@ -46,7 +47,8 @@ void Queue::link(Command& command, const Submission& submission) {
   command.edges_.reserve(before.size());
 
   command.retain();
-  for (Event* event : before) command.dependOn(*event);
+  for (size_t index = 0; index < before.size(); ++index)
+    command.dependOn(*before[index], index < submission.waits.size());
   command.position_ = ++enqueued_;
   command.earlier_ = std::exchange(last_, &command);
   if (command.earlier_ != nullptr) command.earlier_->later_ = &command;
@@ -64,7 +66,9 @@ Ref<Event> Queue::enqueue(Operation&& operation, const Submission& submission) {
   const bool marker = std::holds_alternative<Marker>(operation.work);
   const bool synchronises = submission.type == CL_COMMAND_MARKER || submission.type == CL_COMMAND_BARRIER;
   const bool followsAll = inOrder() || (synchronises && submission.waits.empty());
-  Ref<Command> command = submission.wantsEvent ? make<Command>(*this, submission.type) : Ref<Command>();
+  Ref<Command> command =
+      submission.wantsEvent || track_ ? make<Command>(*this, submission.type) : Ref<Command>();
+  if (track_) command->traced_ = std::make_unique<std::string>(trace::describe(operation, submission.type));
   if (!marker) device_->prepare(operation);
 
   {

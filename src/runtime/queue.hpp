@@ -8,6 +8,7 @@
 #include "runtime/context.hpp"
 #include "runtime/event.hpp"
 #include "runtime/operation.hpp"
+#include "runtime/trace.hpp"
 
 namespace poclstatic {
 
@@ -43,6 +44,7 @@ class Queue final : public ContextObject {
   bool inOrder() const { return (flags() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0; }
   bool profiles() const { return (flags() & CL_QUEUE_PROFILING_ENABLE) != 0; }
   bool onDevice() const { return (flags() & CL_QUEUE_ON_DEVICE) != 0; }
+  trace::Track track() const { return track_; }
   uint64_t argumentValue(const ArgumentInfo& argument) const override;
 
   /// The result may be null unless the submission wants an event. A blocking one throws if it fails.
@@ -60,6 +62,7 @@ class Queue final : public ContextObject {
   QueueOptions options_;
   std::atomic<cl_command_queue_properties> flags_;
   bool deviceTakesMarkers_;
+  trace::Track track_;
   Lock lock_;
   Command* last_ = nullptr;     // The unfinished commands form a list.
   Command* barrier_ = nullptr;  // the latest of them that holds back all later ones

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace poclstatic {
 
@@ -11,7 +12,21 @@ struct Settings {
   bool cache = true;
   std::string cacheDirectory;  // empty when there is no home to put it in
   bool log = false;
+  std::string checks;  // for parseChecks
+  std::string traceFile;
+  bool perfMap = false;
 };
+
+/// The faults to look for in running kernels.
+struct Checks {
+  bool bounds = false;
+  bool races = false;
+
+  bool any() const { return bounds || races; }
+};
+
+/// Reads a list such as "bounds,races". Nothing if it is malformed.
+std::optional<Checks> parseChecks(std::string_view list);
 
 /// As they stand now. Thread-safe.
 Settings settings();

@@ -1,6 +1,7 @@
 #include "runtime/system_files.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <array>
@@ -33,6 +34,11 @@ std::vector<std::string> readControlGroupFiles(const std::string& controller, co
     if (std::string text = readSystemFile(path); !text.empty()) texts.push_back(std::move(text));
   }
   return texts;
+}
+
+bool fileMayGrowTo(uint64_t size) {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
 }
 
 }  // namespace poclstatic

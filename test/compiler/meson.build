@@ -34,6 +34,7 @@ if cpp.get_id() == 'clang'
     '../../src/compiler/options.cpp',
     '../../src/runtime/printf.cpp',
     '../../src/runtime/settings.cpp',
+    '../../src/runtime/system_files.cpp',
     cpp_args: fuzz_flags,
     link_args: [fuzz_flags, bundled],
     dependencies: dependencies,

@@ -23,6 +23,7 @@ struct Dispatch {
   void* programData = nullptr;
   void* printfBuffer = nullptr;
   void* enqueueContext = nullptr;
+  const void* extents = nullptr;
   unsigned workerCount = 1;
 };
 

@@ -58,6 +58,7 @@ KernelFamily::KernelFamily(CpuProgram& program, const Dispatch& dispatch, uint64
     : program_(program), defaultQueue_(defaultQueue) {
   inherited_.programData = dispatch.programData;
   inherited_.printfBuffer = dispatch.printfBuffer;
+  inherited_.extents = dispatch.extents;
   inherited_.workerCount = dispatch.workerCount;
   allocate();
 }

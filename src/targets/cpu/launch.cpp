@@ -44,6 +44,7 @@ Launch::Launch(KernelCode& code, const Dispatch& dispatch) : kernel_(&code.kerne
   context_.programData = dispatch.programData;
   context_.printfBuffer = dispatch.printfBuffer;
   context_.enqueueContext = dispatch.enqueueContext;
+  context_.extents = dispatch.extents;
 
   runnable_ =
       &code.variants_.variantFor({code.kernel_, context_, dispatch.unaliasedArguments, dispatch.footprint});

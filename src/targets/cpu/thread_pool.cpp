@@ -33,7 +33,7 @@ void ThreadPool::post(Command& command, size_t list) noexcept {
   const Ref<ThreadPool> self(exclusive_ ? this : nullptr);  // The command may be a sub-device's last user.
   if (started_.load(std::memory_order_relaxed) == 0 && !startWorker() && started_.load() == 0) {
     const Retiring retiring;
-    reportError(&command.context(), "running a command", "cannot start a thread");
+    reportError(&command.context(), "running a command", CL_OUT_OF_RESOURCES, "cannot start a thread");
     for (Command* failing = &command; failing != nullptr;) failing = failing->finish(CL_OUT_OF_RESOURCES);
     return;
   }

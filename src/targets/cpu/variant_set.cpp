@@ -7,6 +7,7 @@
 #include "compiler/cache.hpp"
 #include "compiler/isolation.hpp"
 #include "compiler/serialise.hpp"
+#include "runtime/trace.hpp"
 #include "targets/cpu/codegen/generate.hpp"
 #include "targets/cpu/codegen/instruction_set.hpp"
 
@@ -17,11 +18,11 @@ void fields(auto& archive, Any<Fact> auto& fact) { archive(fact.kind, fact.index
 void fields(auto& archive, Any<Tally> auto& tally) { archive(tally.argument, tally.wide, tally.place); }
 
 void fields(auto& archive, Any<Variant> auto& variant) {
-  archive(variant.facts, variant.ignored, variant.tallies, variant.object, variant.tuned, variant.walksRange,
-          variant.walksBlocks, variant.observesGroups, variant.bounded, variant.usesScratch,
-          variant.prefersColumns, variant.laneAxis, variant.tile, variant.operationsPerItem,
-          variant.tileBytes, variant.stateBytesPerItem, variant.localVariableBytes, variant.stackBytes,
-          variant.buildNanoseconds);
+  archive(variant.facts, variant.ignored, variant.tallies, variant.object, variant.report, variant.tuned,
+          variant.walksRange, variant.walksBlocks, variant.observesGroups, variant.bounded,
+          variant.usesScratch, variant.prefersColumns, variant.laneAxis, variant.tile,
+          variant.operationsPerItem, variant.tileBytes, variant.stateBytesPerItem, variant.localVariableBytes,
+          variant.stackBytes, variant.buildNanoseconds);
 }
 
 namespace {
@@ -126,6 +127,7 @@ Runnable& VariantSet::prepare(const LaunchFacts& launch) {
   const std::scoped_lock lock(lock_);
   if (variants().empty() && !module_.hints.contains("dump")) {
     if (const auto bytes = cache::load(cacheKey(launch.kernel))) {
+      trace::noteCacheHit(launch.kernel.name);
       std::vector<Variant> cached;
       Reader{*bytes}(cached);
       for (Variant& variant : cached) add(std::move(variant));
@@ -150,6 +152,7 @@ Runnable& VariantSet::compile(const LaunchFacts& launch, Runnable* current) {
                         : tuningHasNotPaid(launch) ? Tuning::Refused
                                                    : Tuning::IfLong;
   runIsolated([&] {
+    const trace::Span span("build", "compile " + launch.kernel.name);
     const uint64_t start = threadNanoseconds();
     variant = generateVariant(module_, assumptions, tuning);
     variant.buildNanoseconds = threadNanoseconds() - start;

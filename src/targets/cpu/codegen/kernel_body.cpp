@@ -1,6 +1,5 @@
 #include "targets/cpu/codegen/kernel_body.hpp"
 
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ReplaceConstant.h>
@@ -115,7 +114,6 @@ Function* wrap(Function& kernel) {
 }  // namespace
 
 KernelBody makeKernelBody(llvm::Module& module, const KernelInfo& kernel, bool fusesMultiplyAdd) {
-  StripDebugInfo(module);
   markPrimitives(module);
   for (Function& function : module) normalise(function, fusesMultiplyAdd);
   const uint64_t localVariableBytes = placeLocalVariables(module);

@@ -37,6 +37,7 @@ struct LaunchContext {
   size_t localOffset;
   size_t scratchOffset;
   size_t arenaSize;
+  const void* extents;  // for checked code
 };
 
 /// Of work-items if the variant walks the range, and else of groups, one high and one deep. Never empty.
@@ -88,6 +89,7 @@ struct Variant {
   std::vector<Fact> ignored;  // those that it could have used, had they been stable
   std::vector<Tally> tallies;
   std::string object;
+  std::string report;  // of its vectorisation, if that was asked for
   bool tuned = false;
   bool walksRange = false;
   bool walksBlocks = false;  // in the place of groups

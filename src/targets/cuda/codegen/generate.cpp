@@ -1,6 +1,5 @@
 #include "targets/cuda/codegen/generate.hpp"
 
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
@@ -43,7 +42,6 @@ Variant generatePtx(const Module& program, const KernelInfo& kernel, const Facts
   context.setDiscardValueNames(true);
   const std::unique_ptr<TargetMachine> machine = createMachine(capability);
   const std::unique_ptr<llvm::Module> module = extractKernel(program, kernel, context);
-  StripDebugInfo(*module);
   gpu::adaptLibrary(*module);
   for (Function& function : *module) {
     gpu::normalise(function);
