@@ -27,7 +27,7 @@ endforeach
 bundled += run_command(
   llvm_config, '--link-static', '--libfiles',
   'bitwriter', 'coverage', 'frontenddriver', 'frontendhlsl', 'frontendoffloading', 'frontendopenmp',
-  'irreader', 'linker', 'native', 'objcarcopts', 'option', 'orcjit', 'passes', 'plugins', 'windowsdriver',
+  'irreader', 'linker', 'native', 'objcarcopts', 'option', 'passes', 'plugins', 'windowsdriver',
   check: true,
 ).stdout().split()
 foreach name, package : {'libz.a': 'zlib1g-dev', 'libzstd.a': 'libzstd-dev'}
@@ -38,6 +38,7 @@ endforeach
 # NDEBUG matches LLVM's release build, whose headers change with it.
 dependencies += declare_dependency(compile_args: ['-isystem' + llvm_includedir, '-DNDEBUG'])
 
+subdir('architecture')
 subdir('runtime')
 subdir('api')
 subdir('builtins')

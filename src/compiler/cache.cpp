@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <llvm/Config/llvm-config.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -29,6 +30,8 @@ constexpr uint64_t blockSize = 4096;
 constexpr uint64_t bytesPerSweep = shardLimit / 256;
 constexpr time_t touchInterval = 3600;
 constexpr mode_t privateMode = 0700;
+
+std::string nameOf(std::string_view key) { return digest({libraryIdentity, LLVM_VERSION_STRING, key}); }
 
 /// Entries are code, so only what no other user can have written is read.
 bool isTrusted(const Descriptor& file, struct stat& status) {
@@ -98,7 +101,7 @@ bool isEnabled() {
 
 std::optional<std::string> load(std::string_view key) {
   if (!isEnabled()) return std::nullopt;
-  const std::string name = digest({libraryIdentity, key});
+  const std::string name = nameOf(key);
   const Descriptor file(
       openat(openShard(name, false).number(), name.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
   struct stat status{};
@@ -115,7 +118,7 @@ std::optional<std::string> load(std::string_view key) {
 
 void store(std::string_view key, std::string_view bytes) {
   if (!isEnabled() || !mayWrite(digestLength + bytes.size())) return;
-  const std::string name = digest({libraryIdentity, key});
+  const std::string name = nameOf(key);
   const Descriptor shard = openShard(name, true);
   const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
   const std::string part = name + "." + std::to_string(gettid()) + "." + std::to_string(now) + ".part";

@@ -116,6 +116,8 @@ BuildResult run(Step step, const std::string& key, const std::string& optionText
 
 class LlvmCompiler final : public Compiler {
  public:
+  bool isAvailable() const override { return true; }
+
   BuildResult build(const BuildInput& input, const LanguageSupport& support) const override {
     return translateFor(Step::Build, input, support);
   }

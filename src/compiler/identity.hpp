@@ -2,7 +2,7 @@
 
 namespace poclstatic {
 
-/// A hash of the library's sources and of LLVM's version: of whatever can change the code that it makes.
+/// A hash of the library's sources, whatever they were built for and with.
 extern const char* const libraryIdentity;
 
 }  // namespace poclstatic

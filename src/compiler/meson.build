@@ -8,9 +8,7 @@ sources += custom_target(
 
 sources += custom_target(
   output: 'identity.cpp',
-  command: [
-    find_program('identity.sh'), '@OUTPUT@', llvm_config.version(), meson.current_source_dir() / '..',
-  ],
+  command: [find_program('identity.sh'), '@OUTPUT@', meson.current_source_dir() / '..'],
   build_always_stale: true,
 )
 
@@ -31,6 +29,7 @@ sources += files(
   'kernel_module.cpp',
   'link_errors.cpp',
   'llvm_startup.cpp',
+  'native_code.cpp',
   'opaque_types.cpp',
   'options.cpp',
   'prelude.cpp',

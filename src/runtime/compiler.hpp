@@ -43,6 +43,8 @@ struct BuildResult {
 class Compiler {
  public:
   virtual ~Compiler() = default;
+  /// Otherwise the other functions throw CL_COMPILER_NOT_AVAILABLE, or CL_LINKER_NOT_AVAILABLE.
+  virtual bool isAvailable() const = 0;
   virtual BuildResult build(const BuildInput& input, const LanguageSupport& support) const = 0;
   virtual BuildResult compile(const BuildInput& input, const LanguageSupport& support) const = 0;
   virtual BuildResult link(std::span<const std::shared_ptr<const Module>> parts,

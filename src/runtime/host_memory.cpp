@@ -26,7 +26,7 @@ constexpr size_t largeSize = hugePageSize / 2;
 using Mapping = std::span<std::byte>;
 
 size_t measureHostMemory() {
-  size_t size = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * pageSize;
+  size_t size = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * getpagesize();
   for (const auto& [controller, name] : {std::pair{"", "memory.max"}, {"memory", "memory.limit_in_bytes"}}) {
     for (const std::string& text : readControlGroupFiles(controller, name)) {
       if (const size_t limit = std::strtoull(text.c_str(), nullptr, 10); limit != 0)
@@ -137,7 +137,7 @@ HostMemory::HostMemory(size_t size, size_t alignment) {
   } else if (size <= hostMemorySize()) {
     const size_t stagger = nextStagger(alignment);
     // Room for any stagger makes blocks of one size interchangeable. A short tail gets small pages.
-    const size_t padded = roundUp(size, pageSize) + 16 * pageSize;
+    const size_t padded = roundUp(size, getpagesize()) + 16 * pageSize;
     const bool shortTail = padded % hugePageSize < largeSize;
     const Mapping mapping = largeBlocks.get().take(shortTail ? padded : roundUp(padded, hugePageSize));
     base_ = mapping.data();

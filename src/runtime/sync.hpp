@@ -1,11 +1,12 @@
 #pragma once
 
-#include <immintrin.h>
 #include <sched.h>
 
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+
+#include "architecture/architecture.hpp"
 
 namespace poclstatic {
 
@@ -29,7 +30,7 @@ bool spinUntil(Condition done) {
   for (;;) {
     for (int poll = 0; poll < pollsPerRound; ++poll) {
       if (done()) return true;
-      _mm_pause();
+      architecture::relax();
     }
     const uint64_t now = nowNanoseconds();
     if (deadline == 0) {

@@ -1,6 +1,7 @@
 #include "targets/cpu/cpu_program.hpp"
 
 #include "runtime/arithmetic.hpp"
+#include "targets/cpu/stored_code.hpp"
 
 namespace poclstatic::cpu {
 namespace {
@@ -19,6 +20,7 @@ CpuProgram::CpuProgram(std::shared_ptr<const Module> module)
       kernels_(this->module()->kernels.size()),
       data_(allocate(this->module()->data)),
       constructed_(this->module()->data.constructors.empty()) {
+  requireRunnable(*this->module());
   if (data() != nullptr) writeInitialData(data_.data(), addressOf(data()));
 }
 

@@ -2,12 +2,11 @@
 
 #include <span>
 
+#include "architecture/architecture.hpp"
+
 namespace poclstatic::cpu {
 
-struct HostFunction {
-  const char* name;
-  void* address;
-};
+using HostFunction = architecture::Routine;
 
 /// The runtime's functions that kernels may call, each named __poclstatic_host_*.
 std::span<const HostFunction> hostFunctions();

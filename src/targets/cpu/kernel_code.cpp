@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "targets/cpu/codegen/generate.hpp"
-
 namespace poclstatic::cpu {
 namespace {
 
@@ -21,7 +19,7 @@ size_t largestDivisor(size_t number, size_t limit) {
 }  // namespace
 
 KernelCode::KernelCode(std::shared_ptr<const Module> module, const KernelInfo& kernel)
-    : module_(std::move(module)), kernel_(kernel), variants_(*module_) {}
+    : module_(std::move(module)), kernel_(kernel), variants_(*module_, kernel) {}
 
 size_t KernelCode::maxGroupSize() const {
   const Size3& required = kernel_.requiredLocalSize;
@@ -35,7 +33,7 @@ size_t KernelCode::preferredGroupSizeMultiple() const {
   return std::min<size_t>(subGroupSize(), maxGroupSize());
 }
 
-uint32_t KernelCode::subGroupSize() const { return subGroupSizeOf(*module_, kernel_); }
+uint32_t KernelCode::subGroupSize() const { return variants_.instructions().subGroupSizeOf(kernel_); }
 
 Size3 KernelCode::suggestedLocalSize(uint32_t dimensions, const Size3& globalSize,
                                      unsigned workerCount) const {

@@ -137,7 +137,7 @@ void Launch::run(size_t first, size_t last, std::byte* arena) noexcept {
     }
   }
   for (const Tally& tally : tallies) addTally(tally, arena + context_.localOffset + tally.place);
-  _mm_sfence();  // for stores that bypassed the cache
+  architecture::fenceStreams();
   double items = static_cast<double>(last - first) / static_cast<double>(taskCount());
   for (const size_t size : context_.globalSize) items *= static_cast<double>(size);
   runnable_->record(nowNanoseconds() - start, items);

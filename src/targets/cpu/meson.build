@@ -8,6 +8,7 @@ cpu_device_sources = files(
   'kernel_family.cpp',
   'launch.cpp',
   'properties.cpp',
+  'stored_code.cpp',
   'thread_pool.cpp',
   'thread_state.cpp',
   'topology.cpp',

@@ -2,6 +2,7 @@
 
 #include <CL/cl_ext.h>
 
+#include "architecture/architecture.hpp"
 #include "runtime/host_memory.hpp"
 #include "runtime/sync.hpp"
 #include "targets/common_properties.hpp"
@@ -20,12 +21,13 @@ constexpr auto extensions = std::to_array<Offer>({
 
 constexpr std::array features{"__opencl_c_device_enqueue", "__opencl_c_pipes"};
 
-void describeIdentity(DeviceProperties& device, const Processor& processor) {
+void describeIdentity(DeviceProperties& device) {
+  const architecture::Processor processor = architecture::identifyProcessor();
   device.set<cl_device_type>(CL_DEVICE_TYPE, CL_DEVICE_TYPE_CPU);
   device.setText(CL_DEVICE_NAME, processor.name);
   device.setText(CL_DEVICE_VENDOR, processor.vendor);
   device.set<cl_uint>(CL_DEVICE_VENDOR_ID, processor.vendorId);
-  device.set<cl_uint>(CL_DEVICE_MAX_CLOCK_FREQUENCY, processor.megahertz);
+  device.set<cl_uint>(CL_DEVICE_MAX_CLOCK_FREQUENCY, clockMegahertz());
   // Some clients refuse a device whose version mentions the platform's name.
   device.setText(CL_DEVICE_VERSION, "OpenCL 3.1 CPU");
   device.set<Uuid>(CL_DEVICE_UUID, uuidOf(processor.name));
@@ -89,12 +91,12 @@ void describeDeviceQueues(DeviceProperties& device) {
 }  // namespace
 
 DeviceProperties deviceProperties() {
-  const Processor processor = describeProcessor();
-  DeviceProperties device = commonProperties(Offers(extensions, features), processor.vectorBytes);
-  describeIdentity(device, processor);
+  const cl_uint vectorBytes = hostLevel().unit.registerBytes;
+  DeviceProperties device = commonProperties(Offers(extensions, features), vectorBytes);
+  describeIdentity(device);
   describeMemory(device);
   describePipes(device);
-  describeExecution(device, processor.vectorBytes);
+  describeExecution(device, vectorBytes);
   describeDeviceQueues(device);
   return device;
 }

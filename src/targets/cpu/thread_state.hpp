@@ -1,9 +1,9 @@
 // What a thread needs in order to run kernels, be it a worker or one of the application's.
 #pragma once
 
-#include <pmmintrin.h>
-
 #include <cstddef>
+
+#include "architecture/architecture.hpp"
 
 namespace poclstatic::cpu {
 
@@ -19,20 +19,14 @@ bool stackHasRoom(size_t size) noexcept;
 /// Keeps the host's floating-point traps and flags apart from our own arithmetic.
 class DefaultFloatMode {
  public:
-  explicit DefaultFloatMode(bool flushesDenormals = false) {
-    const unsigned wanted = standard | (flushesDenormals ? flushing : 0);
-    if ((saved_ & ~unsigned{_MM_EXCEPT_MASK}) != wanted) _mm_setcsr(wanted);
-  }
+  explicit DefaultFloatMode(bool flushesDenormals = false)
+      : previous_(architecture::enterFloatMode(flushesDenormals)) {}
   DefaultFloatMode(const DefaultFloatMode&) = delete;
   DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
-  ~DefaultFloatMode() {
-    if (_mm_getcsr() != saved_) _mm_setcsr(saved_);
-  }
+  ~DefaultFloatMode() { architecture::restoreFloatMode(previous_); }
 
  private:
-  static constexpr unsigned standard = _MM_MASK_MASK;
-  static constexpr unsigned flushing = _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON;
-  unsigned saved_ = _mm_getcsr();
+  uint64_t previous_;
 };
 
 }  // namespace poclstatic::cpu

@@ -1,6 +1,5 @@
 #include "targets/cpu/topology.hpp"
 
-#include <cpuid.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -71,18 +70,6 @@ std::string field(const std::string& text, const std::string& name) {
   return colon != std::string::npos ? text.substr(colon + 2, text.find('\n', colon) - colon - 2) : "";
 }
 
-std::string brandName() {
-  std::array<unsigned, 13> words{};
-  for (size_t part = 0; part < 3; ++part) {
-    unsigned* next = &words[4 * part];
-    __get_cpuid(0x80000002 + part, &next[0], &next[1], &next[2], &next[3]);
-  }
-  const std::string name(reinterpret_cast<const char*>(words.data()));
-  const size_t first = name.find_first_not_of(' ');
-  return first != std::string::npos ? name.substr(first, name.find_last_not_of(' ') + 1 - first)
-                                    : "x86-64 CPU";
-}
-
 }  // namespace
 
 Cores allowedCores() {
@@ -139,20 +126,10 @@ size_t lastLevelCacheSize() {
   return size.load(std::memory_order_relaxed);
 }
 
-Processor describeProcessor() {
-  __builtin_cpu_init();
-  const bool amd = __builtin_cpu_is("amd");
-  const bool intel = __builtin_cpu_is("intel");
+unsigned clockMegahertz() {
   size_t megahertz = leadingNumber(readSystemFile(coreDirectory(0) + "/cpufreq/cpuinfo_max_freq")) / 1000;
   if (megahertz == 0) megahertz = leadingNumber(field(readSystemFile("/proc/cpuinfo"), "cpu MHz"));
-  Processor processor{brandName(), "Unknown", 0, static_cast<cl_uint>(megahertz != 0 ? megahertz : 1000), 16};
-  if (amd || intel) {
-    processor.vendor = amd ? "AuthenticAMD" : "GenuineIntel";
-    processor.vendorId = amd ? 0x1022 : 0x8086;
-  }
-  if (__builtin_cpu_supports("avx2")) processor.vectorBytes = 32;
-  if (__builtin_cpu_supports("avx512f")) processor.vectorBytes = 64;
-  return processor;
+  return megahertz != 0 ? megahertz : 1000;
 }
 
 }  // namespace poclstatic::cpu

@@ -4,7 +4,6 @@
 #include <CL/cl.h>
 
 #include <cstddef>
-#include <string>
 #include <vector>
 
 namespace poclstatic::cpu {
@@ -25,14 +24,6 @@ unsigned domainOf(unsigned core, cl_device_affinity_domain domain);
 Cores sortedByLocality(Cores cores);
 
 size_t lastLevelCacheSize();
-
-struct Processor {
-  std::string name;
-  std::string vendor;
-  cl_uint vendorId;
-  cl_uint megahertz;
-  cl_uint vectorBytes;
-};
-Processor describeProcessor();
+unsigned clockMegahertz();
 
 }  // namespace poclstatic::cpu

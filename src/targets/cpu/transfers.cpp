@@ -1,10 +1,9 @@
 #include "targets/cpu/transfers.hpp"
 
-#include <emmintrin.h>
-
 #include <algorithm>
 #include <cstring>
 
+#include "architecture/architecture.hpp"
 #include "targets/cpu/topology.hpp"
 
 namespace poclstatic::cpu {
@@ -66,32 +65,24 @@ void forEachSpan(const Size3& extent, size_t firstTask, size_t lastTask, const V
   }
 }
 
-void streamLine(std::byte* target, const std::byte* source) {
-  for (size_t part = 0; part < cacheLine; part += sizeof(__m128i)) {
-    _mm_stream_si128(reinterpret_cast<__m128i*>(target + part),
-                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(source + part)));
-  }
+/// Writes whole lines past the cache. The next 64 bytes are those at `offset & sourceMask` in the source.
+void stream(std::byte* target, size_t size, const std::byte* source, size_t sourceMask = SIZE_MAX) {
+  const size_t head = std::min(size, gapToAlignment(target, cacheLine));
+  const size_t tail = size - (size - head) % cacheLine;
+  std::memcpy(target, source, head);
+  architecture::streamLines(target, source, head, tail, sourceMask);
+  std::memcpy(target + tail, source + (tail & sourceMask), size - tail);
 }
 
-/// Writes whole lines past the cache. `sourceAt(offset)` gives the next 64 bytes.
-template <class Source>
-void stream(std::byte* target, size_t size, const Source& sourceAt) {
-  size_t done = std::min(size, gapToAlignment(target, cacheLine));
-  std::memcpy(target, sourceAt(0), done);
-  for (; size - done >= cacheLine; done += cacheLine) streamLine(target + done, sourceAt(done));
-  std::memcpy(target + done, sourceAt(done), size - done);
-}
-
-/// Unlike a loop of stores, the string instruction does not read the lines that it overwrites.
 void storeWords(std::byte* target, size_t size, const std::byte* pattern) {
   const size_t head = gapToAlignment(target, cacheLine);
   std::memcpy(target, pattern, head);
   target += head;
   uint64_t word = 0;
   std::memcpy(&word, pattern + head, sizeof word);
-  size_t words = (size - head) / sizeof word;
-  asm volatile("rep stosq" : "+D"(target), "+c"(words) : "a"(word) : "memory");
-  std::memcpy(target, &word, (size - head) % sizeof word);
+  const size_t words = (size - head) / sizeof word;
+  architecture::fillWords(reinterpret_cast<uint64_t*>(target), word, words);
+  std::memcpy(target + words * sizeof word, &word, (size - head) % sizeof word);
 }
 
 Size3 meaningfulExtent(const Copy& copy) {
@@ -116,10 +107,10 @@ void CopyTasks::run(size_t first, size_t last, std::byte* /*arena*/) noexcept {
     std::byte* target = span.in(copy_.target);
     // A buffer that lives at a host pointer is often read into that very pointer.
     if (source == target) return;
-    if (bypassesCache_) return stream(target, span.size, [source](size_t offset) { return source + offset; });
+    if (bypassesCache_) return stream(target, span.size, source);
     std::memmove(target, source, span.size);
   });
-  if (bypassesCache_) _mm_sfence();
+  if (bypassesCache_) architecture::fenceStreams();
 }
 
 FillTasks::FillTasks(const Fill& fill)
@@ -135,8 +126,7 @@ FillTasks::FillTasks(const Fill& fill)
 }
 
 void FillTasks::fillSpan(std::byte* target, size_t size) const {
-  if (bypassesCache_)
-    return stream(target, size, [this](size_t offset) { return &repeated_[offset % period]; });
+  if (bypassesCache_) return stream(target, size, repeated_.data(), period - 1);
   if (oneByte_) {
     std::memset(target, std::to_integer<int>(repeated_[0]), size);
     return;
@@ -156,7 +146,7 @@ void FillTasks::fillSpan(std::byte* target, size_t size) const {
 
 void FillTasks::run(size_t first, size_t last, std::byte* /*arena*/) noexcept {
   forEachSpan(extent_, first, last, [this](const Span& span) { fillSpan(span.in(fill_.target), span.size); });
-  if (bypassesCache_) _mm_sfence();
+  if (bypassesCache_) architecture::fenceStreams();
 }
 
 }  // namespace poclstatic::cpu

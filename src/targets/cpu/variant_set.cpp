@@ -6,10 +6,12 @@
 
 #include "compiler/cache.hpp"
 #include "compiler/isolation.hpp"
+#include "compiler/native_code.hpp"
 #include "compiler/serialise.hpp"
+#include "runtime/compiler.hpp"
 #include "runtime/trace.hpp"
 #include "targets/cpu/codegen/generate.hpp"
-#include "targets/cpu/codegen/instruction_set.hpp"
+#include "targets/cpu/stored_code.hpp"
 
 namespace poclstatic::cpu {
 
@@ -43,7 +45,27 @@ bool isValue(const Fact& fact) {
   return fact.kind == Fact::Kind::Argument || fact.kind == Fact::Kind::GlobalSize;
 }
 
+Runnable* bestAmong(std::span<const std::unique_ptr<Runnable>> candidates, const LaunchFacts& launch) {
+  const auto rank = [](const Variant& variant) { return std::pair(variant.tuned, variant.facts.size()); };
+  Runnable* best = nullptr;
+  for (const auto& candidate : candidates) {
+    if (best && rank(candidate->variant) < rank(best->variant)) continue;
+    if (std::ranges::all_of(candidate->variant.facts, [&](const Fact& fact) { return launch.holds(fact); })) {
+      best = candidate.get();
+    }
+  }
+  return best;
+}
+
+std::vector<Variant> unpackVariants(std::string_view bytes) {
+  std::vector<Variant> variants;
+  Reader{bytes}(variants);
+  return variants;
+}
+
 }  // namespace
+
+std::string packVariants(const std::vector<Variant>& variants) { return serialise(variants); }
 
 void Runnable::record(uint64_t elapsed, double items) {
   constexpr auto relaxed = std::memory_order_relaxed;
@@ -59,32 +81,37 @@ double Runnable::expectedNanoseconds(const LaunchContext& launch) const {
   return time;
 }
 
+VariantSet::VariantSet(const Module& module, const KernelInfo& kernel)
+    : module_(module), instructions_(module) {
+  const Level* level = usableLevel(module);
+  if (level == nullptr) return;
+  if (!compiler().isAvailable()) instructions_ = InstructionSet(*level);
+  for (Variant& variant : unpackVariants(*findNativeCode(module, level->name, kernel)))
+    stored_.push_back(std::make_unique<Runnable>(std::move(variant)));
+}
+
 Runnable& VariantSet::variantFor(const LaunchFacts& launch) {
   Runnable* best = bestMatch(launch);
   return best && best->entry.load() && !deservesBetter(*best, launch) ? *best : prepare(launch);
 }
 
 bool VariantSet::observesGroups() const {
-  return variants().empty() || variants().front()->variant.observesGroups;
+  const std::span known = stored_.empty() ? variants() : stored_;
+  return known.empty() || known.front()->variant.observesGroups;
 }
 
 Runnable* VariantSet::bestMatch(const LaunchFacts& launch) const {
-  const auto rank = [](const Variant& variant) { return std::pair(variant.tuned, variant.facts.size()); };
-  Runnable* best = nullptr;
-  for (const auto& candidate : variants()) {
-    if (best && rank(candidate->variant) < rank(best->variant)) continue;
-    if (std::ranges::all_of(candidate->variant.facts, [&](const Fact& fact) { return launch.holds(fact); })) {
-      best = candidate.get();
-    }
-  }
-  return best;
+  Runnable* compiled = bestAmong(variants(), launch);
+  if (stored_.empty() || (compiled && compiled->variant.tuned)) return compiled;
+  Runnable* stored = bestAmong(stored_, launch);
+  return stored ? stored : compiled;
 }
 
 bool VariantSet::deservesBetter(Runnable& current, const LaunchFacts& launch) const {
   const Variant& variant = current.variant;
   // The last place is kept for a variant that suits every launch.
   if ((variant.tuned && variant.ignored.empty()) || count_.load() + 1 >= capacity ||
-      module_.hints.contains("tier"))
+      module_.hints.contains("tier") || !compiler().isAvailable())
     return false;
   uint64_t signature = 0;
   for (const Fact& fact : variant.ignored)
@@ -128,15 +155,13 @@ Runnable& VariantSet::prepare(const LaunchFacts& launch) {
   if (variants().empty() && !module_.hints.contains("dump")) {
     if (const auto bytes = cache::load(cacheKey(launch.kernel))) {
       trace::noteCacheHit(launch.kernel.name);
-      std::vector<Variant> cached;
-      Reader{*bytes}(cached);
-      for (Variant& variant : cached) add(std::move(variant));
+      for (Variant& variant : unpackVariants(*bytes)) add(std::move(variant));
     }
   }
   Runnable* best = bestMatch(launch);
   if (!best || deservesBetter(*best, launch)) best = &compile(launch, best);
   if (!best->code) {
-    runIsolated([&] { best->code = std::make_unique<LoadedCode>(best->variant.object); });
+    best->code = std::make_unique<LoadedCode>(best->variant.object);
     best->entry = best->code->entry();
   }
   return *best;
@@ -154,7 +179,7 @@ Runnable& VariantSet::compile(const LaunchFacts& launch, Runnable* current) {
   runIsolated([&] {
     const trace::Span span("build", "compile " + launch.kernel.name);
     const uint64_t start = threadNanoseconds();
-    variant = generateVariant(module_, assumptions, tuning);
+    variant = generateVariant(module_, instructions_, assumptions, tuning);
     variant.buildNanoseconds = threadNanoseconds() - start;
   });
   if (current) current->nanoseconds = 0;
@@ -175,7 +200,7 @@ Runnable& VariantSet::add(Variant variant) {
 }
 
 std::string VariantSet::cacheKey(const KernelInfo& kernel) const {
-  return serialise("cpu", module_.digest, kernel.name, InstructionSet(module_).identity());
+  return serialise("cpu", module_.digest, kernel.name, instructions_.identity());
 }
 
 }  // namespace poclstatic::cpu

@@ -6,6 +6,7 @@
 
 #include "runtime/sync.hpp"
 #include "targets/cpu/codegen/facts.hpp"
+#include "targets/cpu/codegen/instruction_set.hpp"
 #include "targets/cpu/codegen/loaded_code.hpp"
 
 namespace poclstatic::cpu {
@@ -26,11 +27,16 @@ struct Runnable {
   std::atomic<uint64_t> signature{0};
 };
 
-/// The compilations of one kernel. Decides when a launch has earned another. Thread-safe.
+/// As a program binary and the disk cache hold them.
+std::string packVariants(const std::vector<Variant>& variants);
+
+/// The compilations of one kernel, its binary's among them. Decides when a launch has earned another.
+/// Thread-safe.
 class VariantSet {
  public:
-  explicit VariantSet(const Module& module) : module_(module) {}
+  VariantSet(const Module& module, const KernelInfo& kernel);
 
+  const InstructionSet& instructions() const { return instructions_; }
   /// Loaded and ready. Takes no lock and allocates nothing unless it must compile or load. Throws Error.
   Runnable& variantFor(const LaunchFacts& launch);
   /// False once a variant has shown that the kernel cannot tell one local size from another.
@@ -50,6 +56,8 @@ class VariantSet {
   std::string cacheKey(const KernelInfo& kernel) const;
 
   const Module& module_;
+  InstructionSet instructions_;
+  std::vector<std::unique_ptr<Runnable>> stored_;
   Lock lock_;
   std::array<std::unique_ptr<Runnable>, capacity> variants_;
   std::atomic<size_t> count_{0};

@@ -143,11 +143,11 @@ uint64_t estimateStack(const llvm::Module& module, const VectorUnit& unit) {
 
 class Generator {
  public:
-  Generator(const Module& program, Assumptions& assumptions)
+  Generator(const Module& program, const InstructionSet& instructions, Assumptions& assumptions)
       : program_(program),
         assumptions_(assumptions),
         launch_(assumptions.launch),
-        instructions_(program),
+        instructions_(instructions),
         machine_(instructions_) {}
 
   Variant generate(Tuning tuning) {
@@ -193,7 +193,7 @@ class Generator {
   PlanRequest specialise(Function& body) {
     PlanRequest request;
     request.tuned = variant_.tuned;
-    const unsigned subGroupSize = subGroupSizeOf(program_, launch_.kernel);
+    const unsigned subGroupSize = instructions_.subGroupSizeOf(launch_.kernel);
     variant_.usesScratch =
         usesPrimitive(body, [](Primitive kind) { return kind == Primitive::GroupScratch; });
     const bool namesGroups = usesPrimitive(body, [](Primitive kind) {
@@ -314,13 +314,9 @@ class Generator {
 
 }  // namespace
 
-uint32_t subGroupSizeOf(const Module& module, const KernelInfo& kernel) {
-  return kernel.requiredSubGroupSize != 0 ? kernel.requiredSubGroupSize
-                                          : InstructionSet(module).unit.naturalWidth();
-}
-
-Variant generateVariant(const Module& module, Assumptions& assumptions, Tuning tuning) {
-  return Generator(module, assumptions).generate(tuning);
+Variant generateVariant(const Module& module, const InstructionSet& instructions, Assumptions& assumptions,
+                        Tuning tuning) {
+  return Generator(module, instructions, assumptions).generate(tuning);
 }
 
 }  // namespace poclstatic::cpu

@@ -1,13 +1,9 @@
 #pragma once
 
 #include "targets/cpu/codegen/facts.hpp"
+#include "targets/cpu/codegen/instruction_set.hpp"
 
 namespace poclstatic::cpu {
-
-inline constexpr const char* entryName = "poclstatic.entry";
-
-/// The sub-group size that a kernel has in every variant.
-uint32_t subGroupSizeOf(const Module& module, const KernelInfo& kernel);
 
 enum class Tuning : uint8_t {
   Refused,
@@ -16,6 +12,7 @@ enum class Tuning : uint8_t {
 };
 
 /// Compiles the kernel of a launch. Call it inside runIsolated.
-Variant generateVariant(const Module& module, Assumptions& assumptions, Tuning tuning);
+Variant generateVariant(const Module& module, const InstructionSet& instructions, Assumptions& assumptions,
+                        Tuning tuning);
 
 }  // namespace poclstatic::cpu

@@ -1,41 +1,47 @@
 #include "targets/cpu/codegen/instruction_set.hpp"
 
-#include <cpuid.h>
-
+#include <algorithm>
 #include <array>
 
-#include "compiler/serialise.hpp"
+#include "architecture/architecture.hpp"
 
 namespace poclstatic::cpu {
+namespace {
 
-InstructionSet::InstructionSet(const Module& module) {
-  const auto hint = module.hints.find("isa");
-  const std::string limit = hint == module.hints.end() ? "" : hint->second;
-  __builtin_cpu_init();
-  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && limit != "sse";
-  const bool avx512 =
-      avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") && limit != "avx2";
-  if (avx512) {
-    unit = {64, 32, true, true};
-  } else if (avx2) {
-    unit = {32, 16, false, true};
-    withheld = "-avx512f";
-  } else {
-    withheld = "-avx";
-  }
+constexpr const char* x86 = "x86_64-unknown-linux-gnu";
+
+// Without fast-gather, a masked gather is a branch for each lane.
+constexpr auto allLevels = std::to_array<Level>({
+    {"x86-64-v4", x86, "x86-64-v4", "-prefer-256-bit,+fast-gather", {64, 32, true, true}, true},
+    {"x86-64-v3", x86, "x86-64-v3", "-avx512f,+fast-gather", {32, 16, false, true}, true},
+    {"x86-64-v2", x86, "x86-64-v2", "-avx", {16, 16, false, false}, false},
+    {"x86-64", x86, "x86-64", "-avx", {16, 16, false, false}, true},
+    {"aarch64", "aarch64-unknown-linux-gnu", "generic", "+neon,-sve,-sme", {16, 32, false, true}, true},
+});
+
+const Level& hostLevelWithin(unsigned registerBytes) {
+  return *std::ranges::find_if(allLevels, [&](const Level& level) {
+    return level.unit.registerBytes <= registerBytes && architecture::runsLevel(level.name);
+  });
 }
 
+unsigned registerLimit(const Module& module) {
+  const auto hint = module.hints.find("isa");
+  const std::string limit = hint == module.hints.end() ? "" : hint->second;
+  return limit == "sse" ? 16 : limit == "avx2" ? 32 : UINT32_MAX;
+}
+
+}  // namespace
+
+std::span<const Level> levels() { return allLevels; }
+
+const Level& hostLevel() { return hostLevelWithin(UINT32_MAX); }
+
+InstructionSet::InstructionSet(const Module& module)
+    : level(&hostLevelWithin(registerLimit(module))), unit(level->unit), isHost(true) {}
+
 std::string InstructionSet::identity() const {
-  // Each query is a trip to the hypervisor, so they are made once.
-  static const auto processor = [] {
-    std::array<unsigned, 8> words{};
-    unsigned ignored = 0;
-    __get_cpuid(1, &words[0], &ignored, &words[1], &words[2]);
-    __get_cpuid_count(7, 0, &ignored, &words[3], &words[4], &words[5]);
-    __get_cpuid(0x80000001, &ignored, &ignored, &words[6], &words[7]);
-    return words;
-  }();
-  return serialise(processor, withheld);
+  return level->name + (isHost ? ' ' + architecture::processorFingerprint() : "");
 }
 
 }  // namespace poclstatic::cpu

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "runtime/module.hpp"
@@ -7,16 +8,38 @@
 
 namespace poclstatic::cpu {
 
-/// What code is generated for: this processor, or less of it if the hint `isa` is `avx2` or `sse`.
-/// Nothing else in the code generator assumes x86.
-struct InstructionSet {
-  explicit InstructionSet(const Module& module);
-
-  /// Tells apart processors that cannot share code.
-  std::string identity() const;
-
+/// What a family of processors has in common. Nothing else in the code generator knows an architecture.
+struct Level {
+  const char* name;
+  const char* triple;
+  const char* processor;  // LLVM's name for one that has no more than this
+  const char* features;   // LLVM's, which hold a later processor to these vectors, and tune for them
   VectorUnit unit;
-  std::string withheld;  // LLVM features
+  bool isDefault;  // for code that is made ahead of time
+};
+
+/// Those of each architecture stand together, the best first.
+std::span<const Level> levels();
+/// The best that this processor runs.
+const Level& hostLevel();
+
+/// What code is generated for.
+struct InstructionSet {
+  /// This processor, or less of it if the hint `isa` is `avx2` or `sse`.
+  explicit InstructionSet(const Module& module);
+  /// Any processor of a level.
+  explicit InstructionSet(const Level& chosen) : level(&chosen), unit(chosen.unit), isHost(false) {}
+
+  /// Equal where code can be shared.
+  std::string identity() const;
+  /// The same in every variant.
+  uint32_t subGroupSizeOf(const KernelInfo& kernel) const {
+    return kernel.requiredSubGroupSize != 0 ? kernel.requiredSubGroupSize : unit.naturalWidth();
+  }
+
+  const Level* level;
+  VectorUnit unit;
+  bool isHost;
 };
 
 }  // namespace poclstatic::cpu

@@ -7,18 +7,21 @@
 
 namespace poclstatic::cpu {
 
-/// An object file in executable memory, linked by ORC against the runtime's own functions and no others.
+/// One of the code generator's object files in executable memory, linked against the runtime's own
+/// functions and no others. Needs no LLVM.
 class LoadedCode {
  public:
-  /// Call it inside runIsolated.
+  /// Throws Error.
   explicit LoadedCode(const std::string& object);
-  ~LoadedCode();
 
   Entry entry() const { return entry_; }
 
  private:
-  struct Session;
-  std::unique_ptr<Session> session_;
+  struct Unmap {
+    size_t size;
+    void operator()(std::byte* start) const;
+  };
+  std::unique_ptr<std::byte, Unmap> memory_{nullptr, {0}};
   Entry entry_ = nullptr;
 };
 

@@ -18,23 +18,24 @@ using namespace llvm;
 namespace {
 
 std::unique_ptr<TargetMachine> createTarget(const InstructionSet& instructions) {
-  static const bool initialised = !InitializeNativeTarget() && !InitializeNativeTargetAsmPrinter();
-  const Triple triple(sys::getProcessTriple());
+  [[maybe_unused]] static const bool failed = InitializeNativeTarget() || InitializeNativeTargetAsmPrinter();
+  const Level& level = *instructions.level;
+  const Triple triple(level.triple);
   std::string problem;
-  const Target* target = initialised ? TargetRegistry::lookupTarget(triple, problem) : nullptr;
+  const Target* target = TargetRegistry::lookupTarget(triple, problem);
   if (!target) fail(CL_COMPILER_NOT_AVAILABLE, "there is no code generator for this processor: " + problem);
   SubtargetFeatures features;
-  for (const auto& [name, present] : sys::getHostCPUFeatures()) features.AddFeature(name, present);
-  features.AddFeature(instructions.withheld);
-  features.AddFeature("-prefer-256-bit");
-  // The alternative for a masked gather is a branch for each lane.
-  features.AddFeature("+fast-gather");
+  if (instructions.isHost) {
+    for (const auto& [name, present] : sys::getHostCPUFeatures()) features.AddFeature(name, present);
+  }
+  features.AddFeature(level.features);
   TargetOptions options;
   options.AllowFPOpFusion = FPOpFusion::Standard;
   // Otherwise a call on a rare path makes the usual path keep every vector in memory.
   options.EnableIPRA = true;
-  return std::unique_ptr<TargetMachine>(target->createTargetMachine(
-      triple, sys::getHostCPUName(), features.getString(), options, Reloc::PIC_, CodeModel::Small));
+  return std::unique_ptr<TargetMachine>(
+      target->createTargetMachine(triple, instructions.isHost ? sys::getHostCPUName() : level.processor,
+                                  features.getString(), options, Reloc::PIC_, CodeModel::Small));
 }
 
 std::string emit(TargetMachine& target, llvm::Module& module, CodeGenFileType type) {
@@ -50,15 +51,15 @@ std::string emit(TargetMachine& target, llvm::Module& module, CodeGenFileType ty
 }  // namespace
 
 struct Machine::BackEnd {
-  std::string withheld;
+  std::string identity;
   std::unique_ptr<TargetMachine> target;
 };
 
 std::atomic<Machine::BackEnd*> Machine::spare;
 
 Machine::Machine(const InstructionSet& instructions) : backEnd_(spare.exchange(nullptr)) {
-  if (!backEnd_ || backEnd_->withheld != instructions.withheld) {
-    backEnd_ = std::make_unique<BackEnd>(BackEnd{instructions.withheld, createTarget(instructions)});
+  if (!backEnd_ || backEnd_->identity != instructions.identity()) {
+    backEnd_ = std::make_unique<BackEnd>(BackEnd{instructions.identity(), createTarget(instructions)});
   }
 }
 
@@ -78,6 +79,7 @@ std::string Machine::emitObject(llvm::Module& module, bool tuned) const {
   target().setOptLevel(tuned    ? CodeGenOptLevel::Default
                        : isHuge ? CodeGenOptLevel::None
                                 : CodeGenOptLevel::Less);
+  target().setGlobalISel(false);
   target().setFastISel(false);
   target().setO0WantsFastISel(false);
   return emit(target(), module, CodeGenFileType::ObjectFile);

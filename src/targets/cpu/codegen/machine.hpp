@@ -13,7 +13,7 @@ class TargetMachine;
 
 namespace poclstatic::cpu {
 
-/// LLVM's back end for this processor. It is costly to set up, so the last one is kept for the next use.
+/// LLVM's back end for an instruction set. It is costly to set up, so the last one is kept for the next use.
 class Machine {
  public:
   explicit Machine(const InstructionSet& instructions);

@@ -9,6 +9,7 @@
 
 namespace poclstatic::cpu {
 
+inline constexpr const char* entryName = "poclstatic.entry";
 inline constexpr size_t maxWorkGroupSize = 4096;
 inline constexpr size_t arenaAlignment = 128;
 /// The work-items in a block, for a variant that walks blocks.
