@@ -9,6 +9,9 @@
 #define OVERLOAD __attribute__((overloadable))
 #define HELPER static inline __attribute__((overloadable, always_inline))
 
+// A function that is inlined only after calls with equal arguments have been merged.
+#define SHARED static __attribute__((noinline, hot, const))
+
 // Keeps a branch around what few work-items need.
 #define RARELY(condition) __builtin_expect(condition, 0)
 

@@ -16,7 +16,7 @@ INLINE float quickExponential(float x, float factor) {
 }
 
 INLINE float quickSine(float x, int quarterTurns) {
-  const float shifted = halfTurnsIn(x, quarterTurns);
+  const float shifted = quarterTurns ? mulAdd(x, M_1_PI, 0.5f) + SHIFTER : mulAdd(x, M_1_PI, SHIFTER);
   const float count = shifted - SHIFTER - 0.5f * quarterTurns;
   return wideSine(flipped(mulAdd(count, -PI_TAIL, mulAdd(count, -M_PI_F, x)), paritySign(shifted)));
 }

@@ -60,32 +60,8 @@ static __attribute__((noinline, const)) VECTOR(REAL, 2) hugeAngleInQuarters(Real
   return (VECTOR(REAL, 2))(r.shifted, r.rest);
 }
 
-/// The angle within pi/2 that has the sine of a + quarterTurns * pi/2.
-static __attribute__((noinline, const)) Real hugeAngleForSine(Real a, int quarterTurns) {
-  const Reduction r = reduceHugeAngle(a);
-  const Bits quadrant = bitsOf(r.shifted) + quarterTurns;
-  const Real angle = quadrant & 1 ? (Real)M_PI_2 - magnitude(r.rest) + PI_TAIL / 2 : r.rest;
-  return flipped(angle, quadrant >> 1 << SIGN_POSITION);
-}
-
 /// Rounding must not carry a result past 1.
 INLINE Real wideSine(Real r) { return atLeast(atMost(ODD_POLYNOMIAL(r, wideSineSeries), 1), -1); }
-
-/// x + quarterTurns * pi/2 in whole half turns, plus SHIFTER.
-INLINE Real halfTurnsIn(Real x, int quarterTurns) {
-  return quarterTurns ? mulAdd(x, M_1_PI, 0.5f) + SHIFTER : mulAdd(x, M_1_PI, SHIFTER);
-}
-
-/// sin(a + quarterTurns * pi/2) for a >= 0 and no or one quarter turn.
-INLINE Real shiftedSine(Real a, int quarterTurns) {
-  const Real shifted = halfTurnsIn(a, quarterTurns);
-  Real r = flipped(minusHalfTurns(a, shifted - SHIFTER - 0.5f * quarterTurns), paritySign(shifted));
-  if (!ROUGH && RARELY(a >= HUGE_ANGLE)) r = hugeAngleForSine(a, quarterTurns);
-  return wideSine(r);
-}
-
-INLINE Real sine(Real x) { return flipped(shiftedSine(magnitude(x), 0), signOf(x)); }
-INLINE Real cosine(Real x) { return shiftedSine(magnitude(x), 1); }
 
 INLINE Reduction reduceSmallAngleToQuarter(Real x) {
   // Half the shifter rounds to halves.
@@ -112,6 +88,21 @@ INLINE Real sineAndCosine(Reduction r, __private Real* cosine) {
   return flipped(quadrant & 1 ? c : s, sign);
 }
 
+// Without a rare path there is no branch to keep two calls from sharing their work.
+#if ROUGH
+INLINE
+#else
+SHARED
+#endif
+VECTOR(REAL, 2) bothOf(Real x) {
+  Real c;
+  const Real s = sineAndCosine(reduceToQuarter(magnitude(x)), &c);
+  return (VECTOR(REAL, 2))(flipped(s, signOf(x)), c);
+}
+
+INLINE Real sine(Real x) { return bothOf(x).x; }
+INLINE Real cosine(Real x) { return bothOf(x).y; }
+
 /// tan(r), or its reciprocal.
 INLINE Real quarterTangent(Real r, bool invert) {
   const Real numerator = mulAdd(r * (r * r), HIGHER_TERMS(r * r, tangentNumerator), r);
@@ -130,10 +121,9 @@ OVERLOAD Value cos(Value x) { return cosine(x); }
 OVERLOAD Value tan(Value x) { return tangent(x); }
 
 OVERLOAD Value sincos(Value x, __private Value* cosine) {
-  Real c;
-  const Real s = sineAndCosine(reduceToQuarter(magnitude(x)), &c);
-  *cosine = c;
-  return flipped(s, signOf(x));
+  const VECTOR(REAL, 2) both = bothOf(x);
+  *cosine = both.y;
+  return both.x;
 }
 
 /// The exact distance from the nearest even integer.

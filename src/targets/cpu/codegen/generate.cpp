@@ -12,6 +12,7 @@
 #include "targets/cpu/codegen/kernel_body.hpp"
 #include "targets/cpu/codegen/machine.hpp"
 #include "targets/cpu/codegen/memory_objects.hpp"
+#include "targets/cpu/codegen/retry_loops.hpp"
 #include "targets/cpu/codegen/specialise.hpp"
 #include "targets/cpu/codegen/tallies.hpp"
 #include "targets/cpu/vectoriser/driver.hpp"
@@ -210,6 +211,7 @@ class Generator {
       const bool isUsed = &function == &body || !function.use_empty();
       if (isUsed && !function.isDeclaration()) optimiseWorkItem(function, request.tuned);
     }
+    if (collapseRetryLoops(body)) optimiseWorkItem(body, request.tuned);
     dropHints(body);
     narrowCounters(body);
     if (request.tuned) {
@@ -266,6 +268,7 @@ class Generator {
     GroupState state(request.geometry);
     request.tileBytesPerItem = placePrivateMemory(body, request.geometry, state, !request.keepsVectors);
     if (!request.keepsVectors) scalarise(body, request.geometry.axes());
+    if (request.keepsVectors && request.tuned && !request.forced.width) packComponents(body);
     tidyRegion(body);
     const Regions regions = cutAtBarriers(body, request.geometry, state);
     variant_.stateBytesPerItem = state.bytesPerItem();

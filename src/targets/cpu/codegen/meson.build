@@ -9,6 +9,7 @@ sources += files(
   'loaded_code.cpp',
   'machine.cpp',
   'memory_objects.cpp',
+  'retry_loops.cpp',
   'specialise.cpp',
   'tallies.cpp',
 )

@@ -23,6 +23,7 @@
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 #include <llvm/Transforms/Vectorize/LoopVectorize.h>
+#include <llvm/Transforms/Vectorize/SLPVectorizer.h>
 
 namespace poclstatic::cpu {
 
@@ -117,6 +118,8 @@ void optimiseWorkItem(Function& function, bool tuned) {
 }
 
 void tidyRegion(Function& function) { run(function, EarlyCSEPass(), ADCEPass(), SimplifyCFGPass()); }
+
+void packComponents(Function& function) { run(function, SLPVectorizerPass()); }
 
 void unrollRequestedLoops(Function& function) {
   run(function, LoopUnrollPass(LoopUnrollOptions(2, /*OnlyWhenForced=*/true).setRuntime(true)),

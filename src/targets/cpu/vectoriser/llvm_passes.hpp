@@ -22,6 +22,8 @@ void tidyFunction(llvm::Function& function);
 void optimiseWorkItem(llvm::Function& function, bool tuned);
 /// Cleans up after the vectoriser's own rewrites, and undoes none of them.
 void tidyRegion(llvm::Function& function);
+/// Joins what one work-item does alike to several components.
+void packComponents(llvm::Function& function);
 void unrollRequestedLoops(llvm::Function& function);
 /// Leaves two-way branches and natural loops, each with a preheader, one latch, and phis for the values
 /// that leave it.

@@ -49,6 +49,21 @@ bool mayWaitForOthers(const BlockOrder& order) {
   return false;
 }
 
+/// Loads that all tiles share are moved out of the loop over tiles, but only to the stack if they are many.
+/// Without the names of their objects they stay.
+void pinUniformLoads(Function& region, const Tile& tile, const VectorUnit& unit) {
+  if (tile.width == 1) return;
+  const BlockOrder order(region);
+  const TileShapes shapes(order, tile);
+  SmallVector<Instruction*> loads;
+  for (Instruction& load : instructions(region)) {
+    if (isa<LoadInst>(load) && !shapes.varies(&load) && !order.loops().getLoopFor(load.getParent()))
+      loads.push_back(&load);
+  }
+  if (loads.size() <= unit.registerCount) return;
+  for (Instruction* load : loads) load->setMetadata(LLVMContext::MD_tbaa, nullptr);
+}
+
 Tile vectorAlong(unsigned axis, const PlanRequest& request) {
   const size_t known = request.geometry.knownExtent(axis);
   const size_t extent = known != 0 ? known : request.tuned ? request.typicalExtent[axis] : SIZE_MAX / 2;
@@ -125,6 +140,7 @@ class RegionPlanner {
     if (tile.width > 1) mergeAccesses(body, tile, request_.memory);
     tidyRegion(body);
     normaliseControlFlow(body);
+    pinUniformLoads(body, tile, request_.memory.unit);
   }
 
   /// Calls `judge` with the region as it would run in a tile.

@@ -35,16 +35,15 @@ Value* inNextRound(Value* value, const Loop& loop, IRBuilderBase& builder) {
   return builder.Insert(copy);
 }
 
-void prefetch(IRBuilderBase& builder, Value* address) {
-  constexpr int read = 0;
+}  // namespace
+
+void createPrefetch(IRBuilderBase& builder, Value* address, Intent intent) {
   constexpr int intoEveryCache = 3;
   constexpr int data = 1;
-  builder.CreateIntrinsic(
-      builder.getVoidTy(), Intrinsic::prefetch,
-      {address, builder.getInt32(read), builder.getInt32(intoEveryCache), builder.getInt32(data)});
+  builder.CreateIntrinsic(builder.getVoidTy(), Intrinsic::prefetch,
+                          {address, builder.getInt32(intent == Intent::Write),
+                           builder.getInt32(intoEveryCache), builder.getInt32(data)});
 }
-
-}  // namespace
 
 void addPrefetches(Function& kernel, const PlanRequest& request) {
   const Geometry& geometry = request.geometry;
@@ -72,10 +71,10 @@ void addPrefetches(Function& kernel, const PlanRequest& request) {
     if (loop && any_of(*loop->getHeader(), isPause) &&
         LinearAddress(*access, request.memory).leapsIn(*loop)) {
       IRBuilder<> builder(loop->getLoopLatch()->getTerminator());
-      if (Value* next = inNextRound(address, *loop, builder)) prefetch(builder, next);
+      if (Value* next = inNextRound(address, *loop, builder)) createPrefetch(builder, next, Intent::Read);
     } else if (!loop && geometry.axes() > 1 && rowBytes != 0 && rowBytes <= narrowRowBytes) {
       IRBuilder<> builder(access);
-      prefetch(builder, builder.CreatePtrAdd(address, builder.getInt64(rowLeadBytes)));
+      createPrefetch(builder, builder.CreatePtrAdd(address, builder.getInt64(rowLeadBytes)), Intent::Read);
     }
   }
 }

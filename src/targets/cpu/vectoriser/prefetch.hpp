@@ -8,6 +8,9 @@ namespace poclstatic::cpu {
 /// leaps, and the rows of the next groups when a range is walked in narrow tiles.
 void addPrefetches(llvm::Function& kernel, const PlanRequest& request);
 
+enum class Intent : uint8_t { Read, Write };
+
+void createPrefetch(llvm::IRBuilderBase& builder, llvm::Value* address, Intent intent);
 bool isPrefetch(const llvm::Instruction& instruction);
 
 }  // namespace poclstatic::cpu

@@ -24,7 +24,7 @@ constexpr unsigned maxRecomputed = 32;
 /// that is the same along some axes, or along all.
 struct Home {
   std::array<int64_t, 3> strides{};
-  unsigned sameAlong = 0;
+  std::array<Shape, 3> shapes{Shape::varying(), Shape::varying(), Shape::varying()};  // of what is left
   std::optional<unsigned> slot;
   uint64_t place = 0;
 };
@@ -180,11 +180,11 @@ class Cutter {
     Home& home = entry->second;
     if (!isNew) return home;
     for (const auto& [axis, shapes] : enumerate(shapes_)) {
-      if (!shapes[value].isExact()) continue;
-      home.strides[axis] = shapes[value].stride;
-      home.sameAlong |= 1U << axis;
+      const Shape shape = shapes[value];
+      if (shape.isExact()) home.strides[axis] = shape.stride;
+      home.shapes[axis] = shape.isExact() ? Shape::uniform() : shape;
     }
-    if (static_cast<size_t>(llvm::popcount(home.sameAlong)) == shapes_.size()) {
+    if (all_of(shapes_, [&](const Shapes& shapes) { return shapes[value].isExact(); })) {
       home.slot = regions_.slots.size();
       regions_.slots.push_back(value->getType());
       return home;
@@ -243,7 +243,7 @@ class Cutter {
     LoadInst* load =
         builder.CreateAlignedLoad(type, state_.element(builder, home.place, sizeOf(value)), Align(1));
     nameHome(*load, home);
-    markSameAlong(*load, home.sameAlong);
+    promiseShapes(*load, home.shapes);
     return addStrides(builder, builder.CreateTruncOrBitCast(load, value->getType()), home, 1);
   }
 

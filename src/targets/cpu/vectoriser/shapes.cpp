@@ -12,7 +12,7 @@ using namespace llvm::PatternMatch;
 
 namespace {
 
-constexpr StringLiteral sameAlongName = "poclstatic.same_along";
+constexpr StringLiteral shapesName = "poclstatic.shapes";
 
 /// A stride that holds in the low `bits` of a number, as arithmetic sees it: everything wraps.
 struct Progression {
@@ -44,16 +44,25 @@ Shape meet(Shape first, Shape second) {
   return first.bits < second.bits ? first : second;
 }
 
-bool isSameAlong(const LoadInst& load, unsigned axis) {
-  const MDNode* node = load.getMetadata(sameAlongName);
-  return node && (mdconst::extract<ConstantInt>(node->getOperand(0))->getZExtValue() >> axis & 1);
+Shape promisedShape(const LoadInst& load, unsigned axis) {
+  const MDNode* shapes = load.getMetadata(shapesName);
+  if (!shapes) return Shape::varying();
+  const auto field = [&](unsigned index) {
+    return mdconst::extract<ConstantInt>(shapes->getOperand(3 * axis + index))->getSExtValue();
+  };
+  return {static_cast<Shape::Kind>(field(0)), static_cast<uint8_t>(field(1)), field(2)};
 }
 
 }  // namespace
 
-void markSameAlong(LoadInst& load, unsigned axes) {
-  auto* bits = ConstantInt::get(Type::getInt32Ty(load.getContext()), axes);
-  load.setMetadata(sameAlongName, MDNode::get(load.getContext(), ConstantAsMetadata::get(bits)));
+void promiseShapes(LoadInst& load, const std::array<Shape, 3>& byAxis) {
+  SmallVector<Metadata*, 9> fields;
+  for (const Shape& shape : byAxis) {
+    for (const int64_t field : {static_cast<int64_t>(shape.kind), int64_t{shape.bits}, shape.stride})
+      fields.push_back(
+          ConstantAsMetadata::get(ConstantInt::getSigned(Type::getInt64Ty(load.getContext()), field)));
+  }
+  load.setMetadata(shapesName, MDNode::get(load.getContext(), fields));
 }
 
 Shapes::Shapes(const BlockOrder& order, unsigned axis, Along along)
@@ -93,7 +102,7 @@ Shape Shapes::derive(const Instruction& instruction) const {
   if (const auto* call = dyn_cast<CallInst>(&instruction)) return deriveCall(*call);
   if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return Shape::varying();
   if (const auto* load = dyn_cast<LoadInst>(&instruction)) {
-    if (isSameAlong(*load, axis_)) return Shape::uniform();
+    if (const Shape promised = promisedShape(*load, axis_); promised.isAffine()) return promised;
     if (along_ == Along::Group && !load->isSimple()) return Shape::varying();
   }
   if (none_of(instruction.operands(), [&](const Value* operand) { return varies(operand); })) {

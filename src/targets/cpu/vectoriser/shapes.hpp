@@ -66,7 +66,7 @@ struct GroupShapes : std::vector<Shapes> {
   }
 };
 
-/// Promises that a load gives the same value along the axes whose bits are set.
-void markSameAlong(llvm::LoadInst& load, unsigned axes);
+/// Promises how what a load gives differs along each axis.
+void promiseShapes(llvm::LoadInst& load, const std::array<Shape, 3>& byAxis);
 
 }  // namespace poclstatic::cpu

@@ -1,6 +1,7 @@
 // What combines the lanes of a vector: sub-group operations, and atomics on one address.
 #include <llvm/Analysis/VectorUtils.h>
 
+#include "targets/cpu/vectoriser/prefetch.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
 #include "targets/cpu/vectoriser/widen_instruction.hpp"
 
@@ -92,6 +93,37 @@ std::optional<std::pair<Combine, APInt>> combinationOf(const AtomicRMWInst& atom
   }
 }
 
+/// Sums of floats must be rounded one by one, but one exchange can publish them all.
+void addInTurn(const Piece& piece, AtomicRMWInst& atomic) {
+  TileValues& values = piece.values;
+  Builder& builder = values.builder;
+  Value* address = values.lead(atomic.getPointerOperand(), piece.row);
+  Value* amounts = builder.CreateSelect(piece.active(), piece.operand(1),
+                                        values.splat(ConstantFP::getNegativeZero(atomic.getType())));
+  BasicBlock* attempt = values.newBlock();
+  builder.CreateBr(attempt);
+  builder.SetInsertPoint(attempt);
+  Type* bits = builder.getIntNTy(atomic.getType()->getScalarSizeInBits());
+  LoadInst* seen = builder.CreateAlignedLoad(bits, address, atomic.getAlign());
+  seen->setAtomic(AtomicOrdering::Monotonic, atomic.getSyncScopeID());
+  Value* sum = builder.CreateFAddReduce(builder.CreateBitCast(seen, atomic.getType()), amounts);
+  Value* outcome =
+      builder.CreateAtomicCmpXchg(address, seen, builder.CreateBitCast(sum, bits), atomic.getAlign(),
+                                  atomic.getOrdering(), AtomicOrdering::Monotonic, atomic.getSyncScopeID());
+  BasicBlock* done = values.newBlock();
+  builder.CreateCondBr(builder.CreateExtractValue(outcome, 1), done, attempt);
+  builder.SetInsertPoint(done);
+}
+
+/// A locked update waits for its cache line alone, so ask for all the lines first.
+void requestLines(const Piece& piece) {
+  TileValues& values = piece.values;
+  Builder& builder = values.builder;
+  Value* addresses = builder.CreateFreeze(piece.operand(0));
+  for (uint64_t lane = 0; lane < values.tile.width; ++lane)
+    createPrefetch(builder, builder.CreateExtractElement(addresses, lane), Intent::Write);
+}
+
 }  // namespace
 
 Value* emitCrossLane(const Piece& piece) {
@@ -129,14 +161,27 @@ Value* emitAtomic(const Piece& piece) {
   TileValues& values = piece.values;
   Builder& builder = values.builder;
   auto& atomic = cast<AtomicRMWInst>(piece.instruction);
+  if (values.shapes.variesByLane(atomic.getPointerOperand())) {
+    if (atomic.getPointerAddressSpace() == globalSpace && piece.mask.full) requestLines(piece);
+    return emitPerLane(piece);
+  }
+  Value* active = piece.active();
+  const auto ifAnyIsActive = [&](function_ref<Value*()> emit) {
+    return values.choose(builder.CreateIsNotNull(values.bitsOf(active)), emit, [] { return nullptr; });
+  };
+  if (atomic.getOperation() == AtomicRMWInst::FAdd && atomic.use_empty()) {
+    return ifAnyIsActive([&] {
+      addInTurn(piece, atomic);
+      return nullptr;
+    });
+  }
   const auto combination = combinationOf(atomic);
-  if (!combination || values.shapes.variesByLane(atomic.getPointerOperand())) return emitPerLane(piece);
+  if (!combination) return emitPerLane(piece);
 
   const auto operation = [&](Value* left, Value* right) {
     return combine(builder, combination->first, left, right);
   };
   Value* identity = values.splat(builder.getInt(combination->second));
-  Value* active = piece.active();
   Value* lanes = builder.CreateSelect(active, piece.operand(1), identity);
   const auto once = [&]() -> Value* {
     Value* sums = atomic.use_empty() ? reduce(values, lanes, values.tile.width, operation)
@@ -150,7 +195,7 @@ Value* emitAtomic(const Piece& piece) {
     return atomic.getOperation() == AtomicRMWInst::Sub ? builder.CreateSub(values.splat(single), before)
                                                        : operation(values.splat(single), before);
   };
-  return values.choose(builder.CreateIsNotNull(values.bitsOf(active)), once, [] { return nullptr; });
+  return ifAnyIsActive(once);
 }
 
 }  // namespace poclstatic::cpu
