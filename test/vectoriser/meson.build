@@ -1,3 +1,12 @@
-test_sources = files('plans_test.cpp', 'random_kernel.cpp', 'random_kernels_test.cpp')
+random_kernels = static_library(
+  'random-kernels',
+  files('random/comparison.cpp', 'random/grammar.cpp', 'random/kernel.cpp', 'random/reduce.cpp'),
+  dependencies: client,
+)
+executable('hunt-kernels', 'random/hunt.cpp', dependencies: client, link_with: [random_kernels, dropin])
 
-suites += {'vectoriser': executable('test-vectoriser', test_sources, dependencies: test_support)}
+test_sources = files('plans_test.cpp', 'random_kernels_test.cpp')
+
+suites += {
+  'vectoriser': executable('test-vectoriser', test_sources, dependencies: test_support, link_with: random_kernels),
+}

@@ -183,6 +183,7 @@ class Generator {
     if (hintOf(program_, "dump") == "assembly") errs() << machine_.emitAssembly(*module_);
 
     variant_.stackBytes = estimateStack(*module_, instructions_.unit);
+    if (isReference()) entry->addFnAttr(Attribute::OptimizeNone);
     variant_.object = machine_.emitObject(*module_, variant_.tuned);
     variant_.facts = assumptions_.made;
     variant_.ignored = assumptions_.declined;
@@ -209,11 +210,11 @@ class Generator {
     nameObjects(body, assumptions_, request.tuned);
     for (Function& function : make_early_inc_range(*module_)) {
       const bool isUsed = &function == &body || !function.use_empty();
-      if (isUsed && !function.isDeclaration()) optimiseWorkItem(function, request.tuned);
+      if (isUsed && !function.isDeclaration() && !isReference()) optimiseWorkItem(function, request.tuned);
     }
     if (collapseRetryLoops(body)) optimiseWorkItem(body, request.tuned);
     dropHints(body);
-    narrowCounters(body);
+    if (!isReference()) narrowCounters(body);
     if (request.tuned) {
       variant_.tallies = keepTallies(body, variant_.localVariableBytes);
       markPixelsAndPackets(body, launch_.kernel);
@@ -242,6 +243,7 @@ class Generator {
     request.forced = {request.hasSubGroups ? subGroupSize : numberHint(program_, "width", 1, 64),
                       numberHint(program_, "registers", 1, 8), numberHint(program_, "rows", 1, 8),
                       numberHint(program_, "axis", 0, 1)};
+    if (isReference() && !request.hasSubGroups) request.forced.width = 1;
     return request;
   }
 
@@ -294,6 +296,9 @@ class Generator {
     emitDriver(*entry, regions, plans, request);
     return entry;
   }
+
+  /// Tests compare every plan with this: no optimiser, and one work-item at a time.
+  bool isReference() const { return hintOf(program_, "tier") == "reference"; }
 
   void inspect(const char* stage) const {
     if (hintOf(program_, "dump") == stage) errs() << *module_;

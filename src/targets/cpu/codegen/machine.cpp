@@ -76,12 +76,13 @@ std::string Machine::emitObject(llvm::Module& module, bool tuned) const {
   // Some of the back end's optimisations are quadratic in the number of blocks.
   constexpr size_t manyBlocks = 1500;
   const bool isHuge = any_of(module, [](const Function& function) { return function.size() > manyBlocks; });
-  target().setOptLevel(tuned    ? CodeGenOptLevel::Default
-                       : isHuge ? CodeGenOptLevel::None
-                                : CodeGenOptLevel::Less);
+  const bool isPlain = any_of(module, [](const Function& function) { return function.hasOptNone(); });
+  target().setOptLevel(tuned               ? CodeGenOptLevel::Default
+                       : isHuge || isPlain ? CodeGenOptLevel::None
+                                           : CodeGenOptLevel::Less);
   target().setGlobalISel(false);
-  target().setFastISel(false);
-  target().setO0WantsFastISel(false);
+  target().setFastISel(isPlain);
+  target().setO0WantsFastISel(isPlain);
   return emit(target(), module, CodeGenFileType::ObjectFile);
 }
 
