@@ -18,21 +18,22 @@ project(
 if get_option('level_zero').enabled()
   error('-Dlevel_zero=enabled: this version has no Level Zero target.')
 endif
-if not get_option('compiler')
-  error('-Dcompiler=false: this version cannot be built without its compiler.')
-endif
 
 cpp = meson.get_compiler('cpp')
 fs = import('fs')
 # As a subproject we only provide the archive, and install nothing.
 standalone = not meson.is_subproject()
+has_compiler = get_option('compiler')
 
 subdir('include')
 subdir('src')
 subdir('dropin')
-subdir('src/offline')
+offline_compiler = []
+if has_compiler
+  subdir('src/offline')
+endif
 subdir('archive')
-if standalone
+if standalone and has_compiler
   subdir('examples')
 endif
 

@@ -1,26 +1,27 @@
 #!/bin/sh
-# bundle.sh OUTPUT LD LLVM_BINDIR OBJECTS LIBRARY...
+# bundle.sh OUTPUT LD NM OBJCOPY AR OBJECTS [LIBRARY...]
 # Makes an archive of one object, which holds ours and what they need of the libraries, and whose only
 # global symbols are the entry points.
 set -eu
 output=$1
 ld=$2
-tools=$3
-objects=$4
-shift 4
+nm=$3
+objcopy=$4
+ar=$5
+objects=$6
+shift 6
 
 work=$output.parts
 mkdir -p "$work"
 trap 'rm -r "$work"' EXIT
 
-"$tools/llvm-nm" --defined-only --extern-only --format=just-symbols "$objects" |
+"$nm" --defined-only --extern-only --format=just-symbols "$objects" |
   grep -E '^(cl[A-Z]|poclstatic_)[A-Za-z0-9_]*$' >"$work/exports"
 sed 's/^/-u /' "$work/exports" >"$work/roots"
 
 "$ld" -r --gc-sections --force-group-allocation --wrap=__cxa_atexit -T "$(dirname "$0")/merge.ld" \
   "@$work/roots" --whole-archive "$objects" --no-whole-archive --start-group "$@" --end-group \
   -o "$work/poclstatic.o"
-# GNU objcopy would leave unique symbols global.
-"$tools/llvm-objcopy" --keep-global-symbols="$work/exports" --strip-unneeded "$work/poclstatic.o"
+"$objcopy" --keep-global-symbols="$work/exports" --strip-unneeded "$work/poclstatic.o"
 rm -f "$output"
-"$tools/llvm-ar" rcs "$output" "$work/poclstatic.o"
+"$ar" rcsD "$output" "$work/poclstatic.o"

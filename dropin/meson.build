@@ -3,23 +3,32 @@ versions = meson.current_source_dir() / 'versions.map'
 deferred = meson.current_source_dir() / 'deferred.ld'
 
 # For anything that links the objects directly.
-bundled_link_args = ['-Wl,-T,' + deferred, '-Wl,--wrap=__cxa_atexit', '-Wl,--gc-sections', bundled]
+object_link_args = ['-Wl,--wrap=__cxa_atexit', '-Wl,--gc-sections']
+bundled_link_args = has_compiler ? ['-Wl,-T,' + deferred, object_link_args, bundled] : object_link_args
 
+dropin_args = [
+  '-Wl,--version-script=' + versions,
+  '-Wl,-Bsymbolic',
+  '-Wl,-z,nodelete',
+  cpp.get_supported_link_arguments('-Wl,-z,pack-relative-relocs'),
+  object_link_args,
+]
+dropin_options = {
+  'soversion': '1',
+  'link_depends': [versions, deferred],
+  'dependencies': dependencies,
+  'build_by_default': standalone,
+}
 dropin = shared_library(
   'OpenCL',
-  soversion: '1',
   link_whole: objects,
-  link_args: [
-    '-Wl,--version-script=' + versions,
-    '-Wl,-Bsymbolic',
-    '-Wl,-z,nodelete',
-    cpp.get_supported_link_arguments('-Wl,-z,pack-relative-relocs'),
-    bundled_link_args,
-  ],
-  link_depends: [versions, deferred],
-  dependencies: dependencies,
-  build_by_default: standalone,
+  link_args: [dropin_args, bundled_link_args],
   install: standalone,
   install_dir: get_option('libdir') / 'poclstatic',
+  kwargs: dropin_options,
 )
-alias_target('dropin', dropin)
+small_dropin = dropin
+if has_compiler
+  subdir('small')
+endif
+alias_target('dropin', dropin, small_dropin)

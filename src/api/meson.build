@@ -22,4 +22,4 @@ api_sources = files(
   'shared_memory.cpp',
   'unsupported.cpp',
 )
-sources += api_sources
+core_sources += api_sources

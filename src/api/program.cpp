@@ -225,6 +225,7 @@ cl_int clSetProgramSpecializationConstant(cl_program handle, cl_uint id, size_t 
     auto& program = unwrap<Program>(handle);
     require(program.origin() == Program::Origin::Spirv, CL_INVALID_PROGRAM,
             "program was not created from SPIR-V");
+    require(compiler().isAvailable(), CL_COMPILER_NOT_AVAILABLE, "this build of poclstatic has no compiler");
     require(value != nullptr, CL_INVALID_VALUE, "spec_value is null");
     program.setSpecConstant(id, {static_cast<const char*>(value), size});
   });

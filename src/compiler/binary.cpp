@@ -3,10 +3,9 @@
 
 #include "compiler/binary.hpp"
 
-#include <zlib.h>
-
 #include <algorithm>
 
+#include "compiler/checksum.hpp"
 #include "compiler/serialise.hpp"
 #include "runtime/compiler.hpp"
 
@@ -44,10 +43,6 @@ static void fields(auto& archive, Any<Module> auto& module) {
 namespace {
 
 constexpr uint64_t formatVersion = 1;
-
-uint64_t checksum(std::string_view bytes) {
-  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-}
 
 bool isConsistent(const KernelInfo& kernel) {
   return std::ranges::all_of(kernel.arguments, [&](const ArgumentInfo& argument) {

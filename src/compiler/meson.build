@@ -1,3 +1,15 @@
+core_sources += files('binary.cpp', 'checksum.cpp', 'native_code.cpp')
+core_sources += custom_target(
+  output: 'identity.cpp',
+  command: [find_program('identity.sh'), '@OUTPUT@', meson.current_source_dir() / '..'],
+  build_always_stale: true,
+)
+substitute_sources += files('absent.cpp')
+assert(cpp.has_header('spirv/unified1/spirv.hpp'), 'SPIRV-Headers was not found. Install spirv-headers.')
+if not has_compiler
+  subdir_done()
+endif
+
 sources += custom_target(
   output: 'base_header.h',
   command: [
@@ -6,14 +18,7 @@ sources += custom_target(
   capture: true,
 )
 
-sources += custom_target(
-  output: 'identity.cpp',
-  command: [find_program('identity.sh'), '@OUTPUT@', meson.current_source_dir() / '..'],
-  build_always_stale: true,
-)
-
 sources += files(
-  'binary.cpp',
   'build_cache.cpp',
   'builtin_overloads.cpp',
   'cache.cpp',
@@ -29,7 +34,6 @@ sources += files(
   'kernel_module.cpp',
   'link_errors.cpp',
   'llvm_startup.cpp',
-  'native_code.cpp',
   'opaque_types.cpp',
   'options.cpp',
   'prelude.cpp',

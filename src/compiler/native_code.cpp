@@ -29,14 +29,15 @@ bool hasNativeCode(const Module& module, std::string_view target) {
   });
 }
 
-void failForLackOfNativeCode(const Module& module, const std::string& option) {
+void failForLackOfNativeCode(const Module& module, const std::string& target) {
   const bool isForeign =
       !module.nativeCode.empty() && !module.nativeCode.begin()->first.starts_with(libraryIdentity);
   const std::string lack = isForeign ? "the binary's native code is from another version of poclstatic"
                                      : "the binary has no native code for this device";
   fail(CL_INVALID_BINARY,
        lack + ", and this build has no compiler. Give the binary, or its source, to version " +
-           POCLSTATIC_VERSION " of the offline compiler: poclstatic-cc " + option + " FILE -o FILE.bin");
+           POCLSTATIC_VERSION " of the offline compiler: poclstatic-cc --target=" + target +
+           " FILE -o FILE.bin");
 }
 
 }  // namespace poclstatic

@@ -15,7 +15,7 @@ const std::string* findNativeCode(const Module& module, std::string_view target,
 /// For all of its kernels.
 bool hasNativeCode(const Module& module, std::string_view target);
 
-/// Throws CL_INVALID_BINARY. `option` is what poclstatic-cc needs to make the missing code.
-[[noreturn]] void failForLackOfNativeCode(const Module& module, const std::string& option);
+/// Throws CL_INVALID_BINARY. `target` is one that would serve.
+[[noreturn]] void failForLackOfNativeCode(const Module& module, const std::string& target);
 
 }  // namespace poclstatic

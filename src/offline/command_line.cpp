@@ -14,7 +14,8 @@ Format formatNamed(llvm::StringRef name) {
   if (name == "binary") return Format::Binary;
   if (name == "c") return Format::CArray;
   if (name == "ir") return Format::Ir;
-  refuse("--emit takes binary, c or ir, not '" + name.str() + "'");
+  if (name == "assembly") return Format::Assembly;
+  refuse("--emit takes binary, c, ir or assembly, not '" + name.str() + "'");
 }
 
 std::string identifier(llvm::StringRef name) {
@@ -36,6 +37,9 @@ Builds OpenCL C, SPIR-V and program binaries into one program.
   --emit=binary    a binary for clCreateProgramWithBinary (the default)
   --emit=c         C source that defines that binary as NAME, and NAME_size
   --emit=ir        the target-neutral LLVM IR
+  --emit=assembly  each target's code for each kernel's likeliest launch
+  --target=LIST    what to make native code for, separated by commas
+                   (default: the usual levels of this machine's architecture)
   --name=NAME      for --emit=c (default: program)
   -MF FILE         also write a Make rule that lists the files read
 
@@ -75,6 +79,8 @@ CommandLine parseCommandLine(std::span<char*> arguments) {
       line.createLibrary = true;
     } else if (word.consume_front("--emit=")) {
       line.format = formatNamed(word);
+    } else if (word.consume_front("--target=")) {
+      for (const llvm::StringRef name : llvm::split(word, ',')) line.targets.push_back(name.str());
     } else if (word.consume_front("--name=")) {
       line.arrayName = identifier(word);
     } else if (word.starts_with("-")) {
@@ -88,6 +94,8 @@ CommandLine parseCommandLine(std::span<char*> arguments) {
   if (line.output.empty()) refuse("no output file; give one with -o");
   if (line.compileOnly && (line.inputs.size() > 1 || line.createLibrary))
     refuse("-c takes one file, and makes no library");
+  if ((line.compileOnly || line.createLibrary) && (!line.targets.empty() || line.format == Format::Assembly))
+    refuse("only a whole program has native code, not an object or a library");
   return line;
 }
 

@@ -7,10 +7,11 @@
 
 namespace poclstatic::offline {
 
-enum class Format : uint8_t { Binary, CArray, Ir };
+enum class Format : uint8_t { Binary, CArray, Ir, Assembly };
 
 struct CommandLine {
   std::vector<std::string> inputs;
+  std::vector<std::string> targets;
   std::string output;
   std::string dependencyFile;
   std::string arrayName = "program";

@@ -6,9 +6,13 @@
 
 #include "compiler/binary.hpp"
 #include "compiler/included_files.hpp"
+#include "compiler/isolation.hpp"
+#include "compiler/native_code.hpp"
 #include "offline/output.hpp"
+#include "offline/targets.hpp"
 #include "runtime/compiler.hpp"
 #include "runtime/error.hpp"
+#include "runtime/text.hpp"
 #include "targets/cpu/properties.hpp"
 
 namespace poclstatic::offline {
@@ -18,7 +22,7 @@ using SharedModule = std::shared_ptr<const Module>;
 
 class Driver {
  public:
-  explicit Driver(CommandLine line) : line_(std::move(line)) {}
+  explicit Driver(CommandLine line) : line_(std::move(line)), targets_(chooseTargets(line_.targets)) {}
 
   bool run() {
     std::vector<SharedModule> parts;
@@ -28,11 +32,32 @@ class Driver {
     const bool isWhole =
         parts.size() == 1 && parts[0]->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE && !line_.createLibrary;
     const SharedModule module = line_.compileOnly || isWhole ? parts[0] : link(parts);
-    if (module) writeOutputs(line_, *module, filesRead_);
+    if (module) writeOutputs(line_, render(*module), filesRead_);
     return module != nullptr;
   }
 
  private:
+  std::string render(const Module& module) const {
+    if (line_.format == Format::Ir) return readableIr(module);
+    const bool readable = line_.format == Format::Assembly;
+    std::string text;
+    Module compiled = module;
+    compiled.nativeCode.clear();
+    for (const Target& target : targets_) {
+      for (const KernelInfo& kernel : module.kernels) {
+        KernelCode code;
+        runIsolated([&] { code = target.generate(module, kernel, readable); });
+        if (!code.report.empty()) std::fprintf(stderr, "%s:\n%s", target.name.c_str(), code.report.c_str());
+        if (readable)
+          text += "// " + printable(kernel.name) + ", for " + target.name + "\n" + code.bytes + "\n";
+        storeNativeCode(compiled, target.name, kernel, std::move(code.bytes));
+      }
+    }
+    if (readable) return text;
+    return line_.format == Format::CArray ? cArray(line_.arrayName, saveBinary(compiled))
+                                          : saveBinary(compiled);
+  }
+
   SharedModule read(const std::string& path) {
     const DiskEntry file = DiskEntry::read(path);
     if (file.kind == DiskEntry::Kind::TooLarge) fail(CL_INVALID_VALUE, "'" + path + "' is too large");
@@ -65,6 +90,7 @@ class Driver {
   }
 
   CommandLine line_;
+  std::vector<Target> targets_;
   std::set<std::string> filesRead_;
 };
 
@@ -75,10 +101,10 @@ int main(int count, char** arguments) {
   using namespace poclstatic::offline;
   try {
     const CommandLine line = parseCommandLine(std::span(arguments, count).subspan(1));
-    if (line.help) return std::fputs(usage, stdout) < 0 ? 1 : 0;
+    if (line.help) return std::printf("%s\nA target is %s.\n", usage, targetNames().c_str()) < 0 ? 1 : 0;
     return Driver(line).run() ? 0 : 1;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "poclstatic-cc: error: %s\n", error.what());
+    std::fprintf(stderr, "poclstatic-cc: error: %s\n", poclstatic::printable(error.what()).c_str());
     return 1;
   }
 }

@@ -10,34 +10,10 @@
 #include "compiler/descriptor.hpp"
 #include "compiler/ir.hpp"
 #include "compiler/isolation.hpp"
-#include "runtime/compiler.hpp"
 #include "runtime/error.hpp"
 
 namespace poclstatic::offline {
 namespace {
-
-std::string cArray(const std::string& name, const std::string& bytes) {
-  constexpr size_t bytesPerLine = 24;
-  std::string text = "#include <stddef.h>\n\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n";
-  text += "extern const unsigned char " + name + "[];\nextern const size_t " + name + "_size;\n";
-  text += "#ifdef __cplusplus\n}\n#endif\n\nconst unsigned char " + name + "[] = {";
-  for (size_t index = 0; index < bytes.size(); ++index) {
-    if (index % bytesPerLine == 0) text += "\n  ";
-    text += std::to_string(static_cast<unsigned char>(bytes[index])) + ",";
-  }
-  return text + "\n};\nconst size_t " + name + "_size = sizeof " + name + ";\n";
-}
-
-std::string readableIr(const Module& module) {
-  std::string text;
-  runIsolated([&] {
-    llvm::LLVMContext context;
-    const std::unique_ptr<llvm::Module> code = openBitcode(module.bitcode, context);
-    requireValidBitcode(code->materializeAll());
-    llvm::raw_string_ostream(text) << *code;
-  });
-  return text;
-}
 
 std::string forMake(const std::string& path) {
   if (path.find_first_of("\n\r\t") != std::string::npos || path.ends_with('\\'))
@@ -74,9 +50,30 @@ void writeFile(const std::string& path, const std::string& bytes) {
 
 }  // namespace
 
-void writeOutputs(const CommandLine& line, const Module& module, const std::set<std::string>& filesRead) {
-  std::string bytes = line.format == Format::Ir ? readableIr(module) : saveBinary(module);
-  if (line.format == Format::CArray) bytes = cArray(line.arrayName, bytes);
+std::string cArray(const std::string& name, const std::string& bytes) {
+  constexpr size_t bytesPerLine = 24;
+  std::string text = "#include <stddef.h>\n\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n";
+  text += "extern const unsigned char " + name + "[];\nextern const size_t " + name + "_size;\n";
+  text += "#ifdef __cplusplus\n}\n#endif\n\nconst unsigned char " + name + "[] = {";
+  for (size_t index = 0; index < bytes.size(); ++index) {
+    if (index % bytesPerLine == 0) text += "\n  ";
+    text += std::to_string(static_cast<unsigned char>(bytes[index])) + ",";
+  }
+  return text + "\n};\nconst size_t " + name + "_size = sizeof " + name + ";\n";
+}
+
+std::string readableIr(const Module& module) {
+  std::string text;
+  runIsolated([&] {
+    llvm::LLVMContext context;
+    const std::unique_ptr<llvm::Module> code = openBitcode(module.bitcode, context);
+    requireValidBitcode(code->materializeAll());
+    llvm::raw_string_ostream(text) << *code;
+  });
+  return text;
+}
+
+void writeOutputs(const CommandLine& line, const std::string& bytes, const std::set<std::string>& filesRead) {
   if (!line.dependencyFile.empty()) {
     std::string rule = forMake(line.output) + ":";
     for (const std::string& path : filesRead) rule += " \\\n  " + forMake(path);

@@ -8,7 +8,11 @@
 
 namespace poclstatic::offline {
 
+/// C source that defines the bytes as NAME, and NAME_size.
+std::string cArray(const std::string& name, const std::string& bytes);
+std::string readableIr(const Module& module);
+
 /// Writes the output and the dependency file, each whole or not at all. Throws Error.
-void writeOutputs(const CommandLine& line, const Module& module, const std::set<std::string>& filesRead);
+void writeOutputs(const CommandLine& line, const std::string& bytes, const std::set<std::string>& filesRead);
 
 }  // namespace poclstatic::offline

@@ -43,7 +43,7 @@ struct BuildResult {
 class Compiler {
  public:
   virtual ~Compiler() = default;
-  /// Otherwise the other functions throw CL_COMPILER_NOT_AVAILABLE, or CL_LINKER_NOT_AVAILABLE.
+  /// Otherwise each step throws the API's code for that, and only binaries with native code can run.
   virtual bool isAvailable() const = 0;
   virtual BuildResult build(const BuildInput& input, const LanguageSupport& support) const = 0;
   virtual BuildResult compile(const BuildInput& input, const LanguageSupport& support) const = 0;

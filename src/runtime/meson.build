@@ -25,4 +25,4 @@ runtime_sources = files(
   'text.cpp',
   'trace.cpp',
 )
-sources += runtime_sources
+core_sources += runtime_sources

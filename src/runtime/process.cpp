@@ -9,6 +9,13 @@
 
 #include "runtime/error.hpp"
 
+// The link sends every static object's destructor here, LLVM's and ours. None runs, so a build may be in
+// progress when the host exits, or begin afterwards.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" int __wrap___cxa_atexit(void (* /*destructor*/)(void*), void* /*object*/, void* /*library*/) {
+  return 0;
+}
+
 namespace poclstatic {
 namespace {
 

@@ -96,12 +96,15 @@ void appendWord(std::string& text, const std::string& word) { text += (text.empt
 
 void describeIdentity(DeviceProperties& device) {
   device.setText(CL_DRIVER_VERSION, POCLSTATIC_VERSION);
-  device.setText(CL_DEVICE_PROFILE, "FULL_PROFILE");
+  // The full profile requires a compiler.
+  const bool compiles = compiler().isAvailable();
+  device.setText(CL_DEVICE_PROFILE, compiles ? "FULL_PROFILE" : "EMBEDDED_PROFILE");
+  device.set<cl_bool>(CL_DEVICE_COMPILER_AVAILABLE, compiles);
+  device.set<cl_bool>(CL_DEVICE_LINKER_AVAILABLE, compiles);
   device.set<cl_version>(CL_DEVICE_NUMERIC_VERSION, CL_MAKE_VERSION(3, 1, 0));
   device.setText(CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED, "v0000-01-01-00");
   for (const cl_device_info yes :
-       {CL_DEVICE_AVAILABLE, CL_DEVICE_COMPILER_AVAILABLE, CL_DEVICE_LINKER_AVAILABLE,
-        CL_DEVICE_ENDIAN_LITTLE, CL_DEVICE_PREFERRED_INTEROP_USER_SYNC}) {
+       {CL_DEVICE_AVAILABLE, CL_DEVICE_ENDIAN_LITTLE, CL_DEVICE_PREFERRED_INTEROP_USER_SYNC}) {
     device.set<cl_bool>(yes, CL_TRUE);
   }
 
@@ -275,6 +278,7 @@ Offers::Offers(std::span<const Offer> moreExtensions, std::span<const char* cons
     : extensions(commonExtensions.begin(), commonExtensions.end()),
       features(commonFeatures.begin(), commonFeatures.end()) {
   extensions.insert(extensions.end(), moreExtensions.begin(), moreExtensions.end());
+  if (!compiler().isAvailable()) extensions.push_back({"cles_khr_int64"});
   features.insert(features.end(), moreFeatures.begin(), moreFeatures.end());
 }
 

@@ -1,5 +1,5 @@
 subdir('cpu')
-sources += files('common_properties.cpp')
+core_sources += files('common_properties.cpp')
 
 # The list of targets, and those that need a driver's header.
 driver_sources = files('targets.cpp')

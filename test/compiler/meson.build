@@ -30,6 +30,7 @@ if cpp.get_id() == 'clang'
     'fuzz.cpp',
     '../../src/compiler/binary.cpp',
     '../../src/compiler/cache.cpp',
+    '../../src/compiler/checksum.cpp',
     '../../src/compiler/digest.cpp',
     '../../src/compiler/options.cpp',
     '../../src/runtime/printf.cpp',

@@ -1,6 +1,8 @@
 #include "support/client.hpp"
 
+#include <cstdio>
 #include <cstdlib>
+#include <memory>
 #include <stdexcept>
 
 namespace test {
@@ -24,6 +26,22 @@ cl_device_type chosenDeviceType() {
   return kind != nullptr && std::string(kind) == "gpu" ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_ALL;
 }
 
+std::string compileOffline(const std::string& source, const std::string& options) {
+  const char* compiler = std::getenv("TEST_OFFLINE_COMPILER");
+  if (compiler == nullptr) throw std::runtime_error("TEST_OFFLINE_COMPILER does not name poclstatic-cc");
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::tmpfile(), std::fclose);
+  if (!file || std::fputs(source.c_str(), file.get()) < 0 || std::fflush(file.get()) != 0)
+    throw std::runtime_error("cannot write a temporary file");
+  const std::string command =
+      std::string(compiler) + " " + options + " /dev/fd/" + std::to_string(fileno(file.get())) + " -o -";
+  FILE* output = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor)
+  std::string binary;
+  for (int byte = 0; output != nullptr && (byte = std::getc(output)) != EOF;)
+    binary += static_cast<char>(byte);
+  if (output == nullptr || pclose(output) != 0) throw std::runtime_error(command + " failed");
+  return binary;
+}
+
 Fixture::Fixture(cl_device_type type) {
   check(clGetPlatformIDs(1, &platform, nullptr), "clGetPlatformIDs");
   check(clGetDeviceIDs(platform, type, 1, &device, nullptr), "clGetDeviceIDs");
@@ -37,8 +55,16 @@ Program Fixture::program(const std::string& source) const {
   return create(clCreateProgramWithSource, context, 1, &text, &length);
 }
 
+Program Fixture::fromBinary(const std::string& binary) const {
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  const size_t length = binary.size();
+  const unsigned char** list = &bytes;
+  return create(clCreateProgramWithBinary, context, 1, &device, &length, list, nullptr);
+}
+
 Program Fixture::build(const std::string& source, const std::string& options) const {
-  Program result = program(source);
+  const bool compiles = info<cl_bool>(clGetDeviceInfo, device, CL_DEVICE_COMPILER_AVAILABLE) != CL_FALSE;
+  Program result = compiles ? program(source) : fromBinary(compileOffline(source, options));
   const cl_int code = clBuildProgram(result, 0, nullptr, options.c_str(), nullptr, nullptr);
   if (code != CL_SUCCESS) {
     throw std::runtime_error("the build failed with " + std::to_string(code) + ":\n" + buildLog(result));

@@ -141,6 +141,9 @@ void setArguments([[maybe_unused]] cl_kernel kernel, const Arguments&... argumen
 /// Any device, or a GPU if the environment has TEST_DEVICE=gpu.
 cl_device_type chosenDeviceType();
 
+/// A program binary from the shell command in TEST_OFFLINE_COMPILER.
+std::string compileOffline(const std::string& source, const std::string& options);
+
 /// The first device of a type, with a new context and an in-order queue.
 struct Fixture {
   Fixture() : Fixture(chosenDeviceType()) {}
@@ -148,7 +151,8 @@ struct Fixture {
 
   /// A program that is not built yet.
   Program program(const std::string& source) const;
-  /// A failure throws, with the build log.
+  Program fromBinary(const std::string& binary) const;
+  /// A failure throws, with the build log. For a device without a compiler, this uses compileOffline.
   Program build(const std::string& source, const std::string& options = "") const;
   /// The log of a build that must fail.
   std::string buildError(const std::string& source, const std::string& options = "") const;

@@ -1,7 +1,5 @@
 spirv_tools = run_command(cpp.cmd_array(), '-print-file-name=libSPIRV-Tools.a', check: true).stdout().strip()
-if not fs.is_absolute(spirv_tools) or not cpp.has_header('spirv/unified1/spirv.hpp')
-  error('SPIRV-Tools or SPIRV-Headers was not found. Install spirv-tools and spirv-headers.')
-endif
+assert(fs.is_absolute(spirv_tools), 'SPIRV-Tools was not found. Install spirv-tools.')
 bundled += spirv_tools
 
 spirv_sources = files(

@@ -15,7 +15,7 @@ cpu_device_sources = files(
   'transfers.cpp',
   'variant_set.cpp',
 )
-sources += cpu_device_sources
+core_sources += cpu_device_sources
 
 subdir('codegen')
 subdir('vectoriser')

@@ -22,7 +22,7 @@ const Level* usableLevel(const Module& module) {
 
 void requireRunnable(const Module& module) {
   if (!compiler().isAvailable() && !module.kernels.empty() && usableLevel(module) == nullptr)
-    failForLackOfNativeCode(module, std::string("--cpu=") + hostLevel().name);
+    failForLackOfNativeCode(module, hostLevel().name);
 }
 
 }  // namespace poclstatic::cpu

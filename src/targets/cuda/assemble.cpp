@@ -4,6 +4,7 @@
 #include "compiler/isolation.hpp"
 #include "compiler/serialise.hpp"
 #include "targets/cuda/codegen/generate.hpp"
+#include "targets/cuda/stored_code.hpp"
 
 namespace poclstatic::cuda {
 
@@ -41,20 +42,26 @@ std::string cubinOf(const Stream& stream, std::string& ptx) {
 
 }  // namespace
 
+std::string packVariant(const Variant& variant) { return serialise(variant); }
+
+Variant unpackVariant(const std::string& bytes) {
+  Variant variant;
+  Reader{bytes}(variant);
+  return variant;
+}
+
 Variant assemble(const Target& target, const Module& module, const KernelInfo& kernel, const Facts& facts) {
   const std::string key =
       serialise("cuda", module.digest, kernel.name, target.capability, target.stream.driver().version, facts);
+  if (const auto cached = module.hints.contains("dump") ? std::nullopt : cache::load(key))
+    return unpackVariant(*cached);
   Variant variant;
-  if (const auto cached = module.hints.contains("dump") ? std::nullopt : cache::load(key)) {
-    Reader{*cached}(variant);
-    return variant;
-  }
   // The driver's assembler needs a large stack too.
   runIsolated([&] {
     variant = generatePtx(module, kernel, facts, target.capability);
     variant.code = cubinOf(target.stream, variant.code);
   });
-  cache::store(key, serialise(variant));
+  cache::store(key, packVariant(variant));
   return variant;
 }
 

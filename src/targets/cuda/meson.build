@@ -10,9 +10,16 @@ if not has_cuda
 endif
 
 driver_args += cuda_include + '-DPOCLSTATIC_CUDA'
-bundled += run_command(llvm_config, '--link-static', '--libfiles', 'nvptx', check: true).stdout().split()
 driver_sources += files(
   'assemble.cpp',
+  'cuda_device.cpp',
+  'driver.cpp',
+  'kernel.cpp',
+  'properties.cpp',
+  'stream.cpp',
+)
+substitute_sources += files('codegen/absent.cpp')
+sources += files(
   'codegen/address_spaces.cpp',
   'codegen/atomics.cpp',
   'codegen/coarsen.cpp',
@@ -23,9 +30,9 @@ driver_sources += files(
   'codegen/latency.cpp',
   'codegen/primitives.cpp',
   'codegen/sub_groups.cpp',
-  'cuda_device.cpp',
-  'driver.cpp',
-  'kernel.cpp',
-  'properties.cpp',
-  'stream.cpp',
 )
+if has_compiler
+  foreach library : run_command(llvm_libraries, 'nvptx', check: true).stdout().split()
+    bundled += system_root + library
+  endforeach
+endif

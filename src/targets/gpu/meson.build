@@ -1,10 +1,12 @@
-sources += files(
-  'codegen/library.cpp',
-  'codegen/pipeline.cpp',
+core_sources += files(
   'executor.cpp',
   'gpu_device.cpp',
   'grid.cpp',
   'program.cpp',
   'scheduler.cpp',
   'transfers.cpp',
+)
+sources += files(
+  'codegen/library.cpp',
+  'codegen/pipeline.cpp',
 )

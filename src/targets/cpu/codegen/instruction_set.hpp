@@ -40,6 +40,7 @@ struct InstructionSet {
   const Level* level;
   VectorUnit unit;
   bool isHost;
+  bool asAssembly = false;  // to be read, in the place of an object file
 };
 
 }  // namespace poclstatic::cpu

@@ -57,7 +57,8 @@ struct Machine::BackEnd {
 
 std::atomic<Machine::BackEnd*> Machine::spare;
 
-Machine::Machine(const InstructionSet& instructions) : backEnd_(spare.exchange(nullptr)) {
+Machine::Machine(const InstructionSet& instructions)
+    : backEnd_(spare.exchange(nullptr)), asAssembly_(instructions.asAssembly) {
   if (!backEnd_ || backEnd_->identity != instructions.identity()) {
     backEnd_ = std::make_unique<BackEnd>(BackEnd{instructions.identity(), createTarget(instructions)});
   }
@@ -83,7 +84,7 @@ std::string Machine::emitObject(llvm::Module& module, bool tuned) const {
   target().setGlobalISel(false);
   target().setFastISel(isPlain);
   target().setO0WantsFastISel(isPlain);
-  return emit(target(), module, CodeGenFileType::ObjectFile);
+  return emit(target(), module, asAssembly_ ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile);
 }
 
 std::string Machine::emitAssembly(const llvm::Module& module) const {

@@ -31,6 +31,7 @@ class Machine {
   struct BackEnd;
   static std::atomic<BackEnd*> spare;
   std::unique_ptr<BackEnd> backEnd_;
+  bool asAssembly_;
 };
 
 }  // namespace poclstatic::cpu

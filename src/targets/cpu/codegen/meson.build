@@ -1,12 +1,11 @@
+core_sources += files('facts.cpp', 'instruction_set.cpp', 'loaded_code.cpp')
+substitute_sources += files('absent.cpp')
 sources += files(
   'atomic_extremes.cpp',
-  'facts.cpp',
   'generate.cpp',
   'half_intrinsics.cpp',
   'group_ids.cpp',
-  'instruction_set.cpp',
   'kernel_body.cpp',
-  'loaded_code.cpp',
   'machine.cpp',
   'memory_objects.cpp',
   'retry_loops.cpp',
