@@ -1,3 +1,11 @@
+# Each suite lists the outcome of its cases in NAME.trs, in Automake's format, for .ci/run to count.
+test_options = {'env': {'POCLSTATIC_CACHE_DIR': meson.current_build_dir() / 'cache'}, 'timeout': 900}
+
+subdir('native')
+if not has_compiler or meson.is_cross_build()
+  subdir_done()
+endif
+
 test_support = declare_dependency(
   dependencies: [client, subproject('catch2').get_variable('catch2_with_main_dep')],
   link_with: dropin,
@@ -16,17 +24,7 @@ subdir('spirv')
 subdir('vectoriser')
 subdir('cuda')
 
-# Each suite lists the outcome of its cases in NAME.trs, in Automake's format, for .ci/run to count.
-test_options = {'env': {'POCLSTATIC_CACHE_DIR': meson.current_build_dir() / 'cache'}, 'timeout': 900}
 foreach name, suite : suites
   outcomes = meson.current_build_dir() / name + '.trs'
   test(name, suite, args: ['-r', 'console', '-r', 'automake::out=' + outcomes], kwargs: test_options)
 endforeach
-
-test(
-  'packaging',
-  find_program('packaging/run'),
-  args: [meson.project_build_root(), get_option('prefix'), get_option('libdir')],
-  depends: [archive, dropin, khronos_headers],
-  kwargs: test_options,
-)

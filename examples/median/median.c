@@ -9,6 +9,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "../check.h"
 #include "pgm.h"
 
 enum { RADIUS = 2, SIDE = 2 * RADIUS + 1, TILE = 16, RUNS = 5 };
@@ -40,17 +41,6 @@ static void quitOn(const char* problem, const char* subject) {
   if (!problem) return;
   fprintf(stderr, "median-filter: %s: %s\n", subject, problem);
   exit(EXIT_FAILURE);
-}
-
-static void check(cl_int code, const char* call) {
-  if (code == CL_SUCCESS) return;
-  fprintf(stderr, "median-filter: %s failed with code %d\n", call, code);
-  exit(EXIT_FAILURE);
-}
-
-static void CL_CALLBACK explain(const char* message, const void* detail, size_t size, void* user) {
-  (void)detail, (void)size, (void)user;
-  fprintf(stderr, "median-filter: %s\n", message);
 }
 
 static double milliseconds(void) {

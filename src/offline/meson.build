@@ -9,7 +9,7 @@ offline_compiler = executable(
   cpp_args: driver_args,
   dependencies: dependencies,
   include_directories: src_include,
-  link_args: ['-Wl,--start-group', back_ends, bundled_link_args, '-Wl,--end-group'],
+  link_args: [back_ends, bundled_link_args],
   link_with: objects,
   build_by_default: standalone,
   install: standalone,

@@ -144,6 +144,9 @@ bool Program::build(Devices devices, const Options& options) {
   return produce(devices, options.value_or(""), false, [&](const Device& device) {
     const std::shared_ptr<const Module> binary = buildFor(device).module;
     if (binary->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) return BuildResult{binary, {}};
+    require(
+        compiler().isAvailable(), CL_INVALID_BINARY,
+        "this build of poclstatic has no linker. Make an executable with: poclstatic-cc FILE -o FILE.bin");
     return compiler().link({&binary, 1}, {});
   });
 }

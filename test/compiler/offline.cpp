@@ -1,5 +1,6 @@
 #include <sys/wait.h>
 
+#include <regex>
 #include <sstream>
 
 #include "compiler/fixture.hpp"
@@ -53,6 +54,24 @@ TEST_CASE_METHOD(OfflineFixture, "poclstatic-cc writes C and IR") {
   CHECK((bytes == get("k.bin")));
 }
 
+TEST_CASE_METHOD(OfflineFixture, "poclstatic-cc writes vector code for each target") {
+  const auto [target, instruction] = GENERATE(table<std::string, std::string>({
+      {"x86-64", "\\smulps.*xmm"},
+      {"x86-64-v3", "vmulps.*ymm"},
+      {"x86-64-v4", "vmulps.*zmm"},
+      {"aarch64", "fmul\\s+v\\d+\\.4s"},
+  }));
+  put("k.cl", "kernel void k(global float* v) { v[get_global_id(0)] *= 3; }");
+  REQUIRE(cc("k.cl --emit=assembly --target=" + target + " -o k.s") == 0);
+  CHECK(std::regex_search(get("k.s"), std::regex(instruction)));
+}
+
+TEST_CASE_METHOD(OfflineFixture, "a binary with code for other processors is compiled for this one") {
+  put("k.cl", storing("77"));
+  REQUIRE(cc("k.cl --target=x86-64,aarch64 -o k.bin") == 0);
+  CHECK(result(rebuild(get("k.bin"))) == 77);
+}
+
 TEST_CASE_METHOD(OfflineFixture, "poclstatic-cc fails with a message and no output") {
   const auto [arguments, message] = GENERATE(table<std::string, std::string>({
       {"bad.cl -o out", "bad.cl:2:"},
@@ -61,6 +80,8 @@ TEST_CASE_METHOD(OfflineFixture, "poclstatic-cc fails with a message and no outp
       {"good.cl", "-o"},
       {"good.cl -nonsense -o out", "-nonsense"},
       {"good.cl --emit=c --name='a;b' -o out", "a;b"},
+      {"good.cl --target=vax -o out", "x86-64-v3"},
+      {"good.cl -c --target=aarch64 -o out", "whole program"},
       {"good.cl -o out/deeper", "out/deeper"},
       {"good.cl -o /dev/full", "No space"},
   }));

@@ -2,6 +2,7 @@
 # For the tests that build the example outside the checkout. A case is a function named case_*.
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+export POCLSTATIC_CACHE_DIR=$work/cache
 
 # A step with one outlier on each side, and what a median makes of it.
 printf 'P2\n6 1\n255\n10 99 10 10 80 80\n' >"$work/step.pgm"
@@ -16,6 +17,8 @@ filters_without_a_loader() {
   filters "$1"
   [[ $(readelf -d "$1") != *libOpenCL* ]]
 }
+
+estimates_pi() { [[ $("$@") == 'pi is about 3.1416' ]]; }
 
 # run_cases OUTCOMES: runs the script's cases in the order of the file, each in an empty directory.
 run_cases() {
