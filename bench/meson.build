@@ -52,7 +52,7 @@ bench_link = {
 bench = executable('bench', link_with: dropin, kwargs: bench_link)
 executable('bench-archive', link_with: archive, kwargs: bench_link)
 
-if get_option('tests')
+if get_option('tests') and has_compiler
   # Every row checks its results, so a quick pass is a test of the runtime and of the benchmark.
   test(
     'bench',
