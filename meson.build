@@ -27,6 +27,7 @@ has_compiler = get_option('compiler')
 
 subdir('include')
 subdir('src')
+subdir('archive/left-out')
 subdir('dropin')
 offline_compiler = []
 if has_compiler

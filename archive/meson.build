@@ -10,7 +10,7 @@ foreach name : ['ld.bfd', 'nm', 'objcopy', 'ar']
 endforeach
 
 archives = {}
-foreach name, parts : {'poclstatic': [objects, bundled], 'poclstatic-small': [small_objects, []]}
+foreach name, parts : {'poclstatic': [objects, [bundled, left_out]], 'poclstatic-small': [small_objects, []]}
   archive = custom_target(
     output: 'lib@0@.a'.format(name),
     input: parts[0],

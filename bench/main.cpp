@@ -52,6 +52,12 @@ std::vector<Worker> startWorkers(const Options& options, std::vector<std::string
   const fs::path program = ownExecutable();
   start("poclstatic", program, {{"LD_LIBRARY_PATH", program.parent_path() / "../dropin"}});
   if (options.archive) start("archive", program.string() + "-archive", {});
+  if (options.small) {
+    const fs::path build = program.parent_path().parent_path();
+    start("small", program,
+          {{"LD_LIBRARY_PATH", build / "dropin/small"},
+           {"TEST_OFFLINE_COMPILER", '"' + (build / "src/offline/poclstatic-cc").string() + '"'}});
+  }
   for (const fs::path& peer : findPeers(options.againstFile.empty() ? options.peersDirectory : "")) {
     start(peer.filename(), program,
           {{"LD_LIBRARY_PATH", peer / "lib"},

@@ -19,6 +19,7 @@ A FILTER is a regular expression, searched for in each row's CLASS/NAME.
   --suite NAME     kernels (the default), builtins, features, latency, all of those, or clients
   --peers DIR      a directory of installed peers, each with lib/ and etc/OpenCL/vendors/
   --archive        also time the copy of this program that is linked with the archive
+  --small          also time the library without its compiler, on binaries from poclstatic-cc
   --scale X        multiply the work of the kernels by X: 0.02 fits in cache, 10 is large
   --rounds N       turns that each runtime gets on each row (4)
   --slice MS       length of a turn (25)
@@ -46,6 +47,7 @@ std::optional<Options> parseOptions(int argc, char** argv) {
       {"suite", required_argument, nullptr, 'u'},
       {"peers", required_argument, nullptr, 'p'},
       {"archive", no_argument, nullptr, 'a'},
+      {"small", no_argument, nullptr, 'm'},
       {"scale", required_argument, nullptr, 'x'},
       {"rounds", required_argument, nullptr, 'r'},
       {"slice", required_argument, nullptr, 't'},
@@ -64,6 +66,7 @@ std::optional<Options> parseOptions(int argc, char** argv) {
       case 'u': options.suite = optarg; break;
       case 'p': options.peersDirectory = optarg; break;
       case 'a': options.archive = true; break;
+      case 'm': options.small = true; break;
       case 'x': options.scale = number("scale", optarg, 0.001, 20); break;
       case 'r': options.rounds = static_cast<int>(number("rounds", optarg, 1, 1000)); break;
       case 't': options.sliceSeconds = number("slice", optarg, 0.001, 10'000) / 1000; break;

@@ -17,6 +17,7 @@ struct Options {
   std::string spirvDirectory;
   std::string peersDirectory;
   bool archive = false;
+  bool small = false;
   bool list = false;
   std::string saveFile;
   std::string againstFile;

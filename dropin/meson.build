@@ -15,14 +15,14 @@ dropin_args = [
 ]
 dropin_options = {
   'soversion': '1',
-  'link_depends': [versions, deferred],
   'dependencies': dependencies,
   'build_by_default': standalone,
 }
 dropin = shared_library(
   'OpenCL',
   link_whole: objects,
-  link_args: [dropin_args, bundled_link_args],
+  link_args: [dropin_args, bundled_link_args, left_out_args],
+  link_depends: [versions, deferred, left_out],
   install: standalone,
   install_dir: get_option('libdir') / 'poclstatic',
   kwargs: dropin_options,

@@ -1,5 +1,7 @@
 #include "compiler/llvm_startup.hpp"
 
+#include <llvm/Support/ErrorHandling.h>
+
 extern "C" {
 
 using Constructor = void (*)();
@@ -7,6 +9,11 @@ using Constructor = void (*)();
 // The linker scripts in archive/ and dropin/ gather the bundled libraries' constructors between these.
 [[gnu::visibility("hidden")]] extern const Constructor poclstaticDeferredBegin[];
 [[gnu::visibility("hidden")]] extern const Constructor poclstaticDeferredEnd[];
+
+// The link puts this in the place of each function in archive/left-out/functions.txt.
+void poclstaticLeftOut() {
+  llvm::report_fatal_error("the program needs a part of LLVM that was left out", false);
+}
 }
 
 namespace poclstatic {
