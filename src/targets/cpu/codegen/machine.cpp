@@ -1,5 +1,6 @@
 #include "targets/cpu/codegen/machine.hpp"
 
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -36,6 +37,20 @@ std::unique_ptr<TargetMachine> createTarget(const InstructionSet& instructions) 
   return std::unique_ptr<TargetMachine>(
       target->createTargetMachine(triple, instructions.isHost ? sys::getHostCPUName() : level.processor,
                                   features.getString(), options, Reloc::PIC_, CodeModel::Small));
+}
+
+/// Much of the back end takes time in the square of a block's length.
+void splitLongBlocks(Function& function) {
+  constexpr size_t longestBlock = 1000;
+  SmallVector<Instruction*> cuts;
+  for (BasicBlock& block : function) {
+    size_t length = 0;
+    for (Instruction& instruction : make_range(block.getFirstNonPHIOrDbgOrAlloca(), block.end())) {
+      if (++length % longestBlock == 0) cuts.push_back(&instruction);
+    }
+  }
+  // From the end, so that each split moves one piece. A block whose address is taken is not merged again.
+  for (Instruction* cut : reverse(cuts)) BlockAddress::get(cut->getParent()->splitBasicBlock(cut));
 }
 
 std::string emit(TargetMachine& target, llvm::Module& module, CodeGenFileType type) {
@@ -76,6 +91,7 @@ void Machine::adopt(llvm::Module& module) const {
 std::string Machine::emitObject(llvm::Module& module, bool tuned) const {
   // Some of the back end's optimisations are quadratic in the number of blocks.
   constexpr size_t manyBlocks = 1500;
+  for (Function& function : module) splitLongBlocks(function);
   const bool isHuge = any_of(module, [](const Function& function) { return function.size() > manyBlocks; });
   const bool isPlain = any_of(module, [](const Function& function) { return function.hasOptNone(); });
   target().setOptLevel(tuned               ? CodeGenOptLevel::Default

@@ -194,6 +194,23 @@ bool isLongChain(ArrayRef<BasicBlock*> blocks, function_ref<unsigned(const Instr
   return longest >= longChain && operations < fewChains * longest;
 }
 
+/// Whether the rows of a tile spend much of the blocks' work apart.
+bool rowsRunApart(const BlockOrder& order, ArrayRef<BasicBlock*> blocks, const TileShapes& shapes) {
+  const Schedule schedule(order, [&](const Value* value) { return shapes.variesByRow(value); });
+  DenseMap<unsigned, double> shares;  // how likely a block is to run
+  double together = 0;
+  double apart = 0;
+  for (const BasicBlock* block : blocks) {
+    const unsigned position = order.positionOf(block);
+    const bool parts = !schedule[position].inherits;
+    if (parts && order.loops().isLoopHeader(block)) return true;
+    const double share = shares[position] =
+        shares.lookup_or(order.nodes()[position].anchor, 1) / (parts ? 2 : 1);
+    (share == 1 ? together : apart) += share * static_cast<double>(block->size());
+  }
+  return apart > together;
+}
+
 /// The most registers in use at once when these blocks run in turn, repeatedly if they are a loop.
 unsigned peakRegisters(ArrayRef<BasicBlock*> blocks,
                        function_ref<unsigned(const Instruction&)> registersFor) {
@@ -328,6 +345,8 @@ Pressure measurePressure(const BlockOrder& order, const Tile& tile, const Vector
       }
     }
   }
+  // Scalar rows branch one by one, which costs no more than it would have.
+  if (tile.width == 1 && pressure.waitsOnLatency) pressure.rowsDiverge &= rowsRunApart(order, blocks, shapes);
   return pressure;
 }
 

@@ -3,6 +3,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "knob.hpp"
 #include "targets/cpu/vectoriser/access.hpp"
 #include "targets/cpu/vectoriser/cost.hpp"
 #include "targets/cpu/vectoriser/llvm_passes.hpp"
@@ -115,7 +116,7 @@ class RegionPlanner {
     if (tile.size() > 1) {
       ValueToValueMapTy copies;
       plan.fast = {CloneFunction(&region_, copies), tile};
-      guessed = speculate(*plan.fast.body, tile, request_.geometry);
+      guessed = speculate(*plan.fast.body, tile, request_.geometry) != 0;
       if (guessed) learnFrom(plan.fast, copies);
       refine(*plan.fast.body, tile);
     }
@@ -148,9 +149,9 @@ class RegionPlanner {
   auto rehearse(const Tile& tile, bool refined, Judge judge) const {
     ValueToValueMapTy copies;
     Function* copy = CloneFunction(&region_, copies);
-    speculate(*copy, tile, request_.geometry);
+    const unsigned guesses = speculate(*copy, tile, request_.geometry);
     if (refined) refine(*copy, tile);
-    const auto verdict = judge(BlockOrder(*copy));
+    const auto verdict = judge(BlockOrder(*copy), guesses);
     copy->eraseFromParent();
     return verdict;
   }
@@ -164,7 +165,8 @@ class RegionPlanner {
     if (request_.forced.width || cost.wide < cost.scalar) return tile;
     mapsRows_ = cost.mapsRows;
     if (!mapsRows_)
-      cost = rehearse(tile, true, [&](const BlockOrder& order) { return costAlong(order, tile, request_); });
+      cost = rehearse(tile, true,
+                      [&](const BlockOrder& order, unsigned) { return costAlong(order, tile, request_); });
     return cost.wide < cost.scalar ? tile : scalar;
   }
 
@@ -174,16 +176,22 @@ class RegionPlanner {
     const bool hasRows = narrow.rowAxis < request_.geometry.axes() && extent[narrow.rowAxis] > 1;
     Tile tile = narrow;
     tile.rows = hasRows ? 2 : 1;
-    const Pressure pressure = rehearse(tile, false, [&](const BlockOrder& order) {
+    bool guesses = false;
+    const Pressure pressure = rehearse(tile, false, [&](const BlockOrder& order, unsigned count) {
+      guesses = count != 0;
       return measurePressure(order, tile, request_.memory.unit);
     });
 
     const unsigned registers = request_.memory.unit.registerCount;
     const bool isLong = pressure.hasLoop || pressure.waitsOnLatency;
-    const unsigned budget = pressure.waitsOnLatency ? 3 * operationBudget : operationBudget;
+    const unsigned budget = pressure.waitsOnLatency ? knob("BUDGET", 6) * operationBudget : operationBudget;
     unsigned copies = isLong && !pressure.lanesDiverge ? 8 : 4;
-    copies = std::min({copies, registers * 5 / 4 / pressure.liveRegisters,
-                       budget / std::max(1U, pressure.vectorOperations)});
+    // A chain of dependent operations leaves time for spills.
+    const unsigned fit = registers * 5 / 4 / pressure.liveRegisters;
+    const unsigned spilling =
+        pressure.waitsOnLatency ? std::min<unsigned>(4, knob("SPILL", 3) * registers / pressure.liveRegisters)
+                                : 0;
+    copies = std::min({copies, std::max(fit, spilling), budget / std::max(1U, pressure.vectorOperations)});
     if (pressure.walksApart) copies = 1;
     // Wider values fill several registers already, and more lanes would wait longer for the slowest.
     if (pressure.lanesDiverge && pressure.hasLoop)
@@ -214,9 +222,25 @@ class RegionPlanner {
                       ? fitting(copies / tile.registers, tile.rowAxis, 1)
                       : 1;
     }
+    if (guesses) keepGuesses(tile);
     if (narrow.width > 1) tile.registers = request_.forced.registers.value_or(tile.registers);
     if (tile.rowAxis < request_.geometry.axes()) tile.rows = request_.forced.rows.value_or(tile.rows);
     return tile;
+  }
+
+  /// A quotient or a guard that holds for one vector may not for several, and can be worth more than they.
+  void keepGuesses(Tile& tile) const {
+    constexpr double margin = 1.25;
+    const auto costWith = [&](unsigned registers) {
+      Tile other = tile;
+      other.registers = registers;
+      return rehearse(other, false, [&](const BlockOrder& order, unsigned) {
+        return costAlong(order, other, request_).wide;
+      });
+    };
+    if (tile.registers == 1) return;
+    const double least = costWith(1);
+    while (tile.registers > 1 && costWith(tile.registers) > margin * least) tile.registers /= 2;
   }
 
   /// What is contiguous in the interior is so in most vectors of a tile at the border too.

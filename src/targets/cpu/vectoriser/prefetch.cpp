@@ -3,6 +3,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "knob.hpp"
 #include "targets/cpu/vectoriser/access.hpp"
 #include "targets/cpu/vectoriser/linear_address.hpp"
 #include "targets/cpu/vectoriser/llvm_passes.hpp"
@@ -35,6 +36,23 @@ Value* inNextRound(Value* value, const Loop& loop, IRBuilderBase& builder) {
   return builder.Insert(copy);
 }
 
+/// One access from each run of memory that the work-items outside loops walk along.
+SmallVector<Instruction*> distinctStreams(ArrayRef<Instruction*> accesses, const MemoryTraits& memory) {
+  constexpr size_t mostStreams = 256;
+  SmallVector<Instruction*> streams;
+  std::vector<LinearAddress> addresses;
+  for (Instruction* access : accesses.take_front(4 * mostStreams)) {
+    const LinearAddress address(*access, memory);
+    const auto isNear = [&](const LinearAddress& other) {
+      return std::abs(address.distanceFrom(other).value_or(INT32_MAX)) < rowLeadBytes;
+    };
+    if (any_of(addresses, isNear)) continue;
+    addresses.push_back(address);
+    streams.push_back(access);
+  }
+  return streams;
+}
+
 }  // namespace
 
 void createPrefetch(IRBuilderBase& builder, Value* address, Intent intent) {
@@ -47,7 +65,7 @@ void createPrefetch(IRBuilderBase& builder, Value* address, Intent intent) {
 
 void addPrefetches(Function& kernel, const PlanRequest& request) {
   const Geometry& geometry = request.geometry;
-  if (geometry.walk == Geometry::Walk::Range || request.keepsVectors) return;
+  if (request.keepsVectors) return;
   normaliseControlFlow(kernel);
   const BlockOrder order(kernel);
   const Shapes shapes(order, 0, Along::Group);
@@ -64,6 +82,22 @@ void addPrefetches(Function& kernel, const PlanRequest& request) {
     }
   }
 
+  SmallVector<Instruction*> outsideLoops;
+  for (Instruction* access : make_first_range(streams)) {
+    if (!order.loops().getLoopFor(access->getParent())) outsideLoops.push_back(access);
+  }
+  const auto distinct = distinctStreams(outsideLoops, request.memory);
+  if (distinct.size() >= knob("STREAMS", 8)) {
+    for (Instruction* access : distinct) {
+      IRBuilder<> builder(access);
+      createPrefetch(
+          builder,
+          builder.CreatePtrAdd(getLoadStorePointerOperand(access), builder.getInt64(knob("LEAD", 256))),
+          Intent::Read);
+    }
+    return;
+  }
+  if (geometry.walk == Geometry::Walk::Range) return;
   for (const auto& [access, stride] : streams) {
     Value* address = getLoadStorePointerOperand(access);
     const Loop* loop = order.loops().getLoopFor(access->getParent());

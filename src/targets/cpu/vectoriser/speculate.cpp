@@ -67,7 +67,7 @@ class Round {
     });
   }
 
-  bool run() {
+  unsigned run() {
     SmallVector<Instruction*> candidates;
     for (BasicBlock* block : order_.blocks()) {
       for (Instruction& instruction : *block) {
@@ -82,7 +82,7 @@ class Round {
     }
     for (const auto& [original, guess] : guesses) original->replaceAllUsesWith(guess);
     for (const auto& [original, guess] : guesses) original->eraseFromParent();
-    return !guesses.empty();
+    return guesses.size();
   }
 
  private:
@@ -347,10 +347,14 @@ class Round {
 
 }  // namespace
 
-bool speculate(Function& region, const Tile& tile, const Geometry& geometry) {
-  unsigned rounds = 0;
-  while (rounds < maxRounds && Round(region, tile, geometry).run()) ++rounds;
-  return rounds > 0;
+unsigned speculate(Function& region, const Tile& tile, const Geometry& geometry) {
+  unsigned guesses = 0;
+  for (unsigned round = 0; round < maxRounds; ++round) {
+    const unsigned made = Round(region, tile, geometry).run();
+    if (made == 0) break;
+    guesses += made;
+  }
+  return guesses;
 }
 
 }  // namespace poclstatic::cpu

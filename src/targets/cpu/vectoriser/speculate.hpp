@@ -9,7 +9,7 @@ namespace poclstatic::cpu {
 
 /// Rewrites a region for the interior of the range, where guards go one way for the whole tile, clamps
 /// do nothing and a quotient stays the same. Each such guess is tested by Primitive::Expect before the
-/// region has any effect, so a tile that fails can start again in careful code. Says whether it guessed.
-bool speculate(llvm::Function& region, const Tile& tile, const Geometry& geometry);
+/// region has any effect, so a tile that fails can start again in careful code. Counts the guesses.
+unsigned speculate(llvm::Function& region, const Tile& tile, const Geometry& geometry);
 
 }  // namespace poclstatic::cpu
