@@ -21,8 +21,8 @@ void fields(auto& archive, Any<Tally> auto& tally) { archive(tally.argument, tal
 
 void fields(auto& archive, Any<Variant> auto& variant) {
   archive(variant.facts, variant.ignored, variant.tallies, variant.object, variant.report, variant.tuned,
-          variant.walksRange, variant.walksBlocks, variant.observesGroups, variant.bounded,
-          variant.usesScratch, variant.prefersColumns, variant.laneAxis, variant.tile,
+          variant.tooLargeToTune, variant.walksRange, variant.walksBlocks, variant.observesGroups,
+          variant.bounded, variant.usesScratch, variant.prefersColumns, variant.laneAxis, variant.tile,
           variant.operationsPerItem, variant.tileBytes, variant.stateBytesPerItem, variant.localVariableBytes,
           variant.stackBytes, variant.buildNanoseconds);
 }
@@ -110,7 +110,7 @@ Runnable* VariantSet::bestMatch(const LaunchFacts& launch) const {
 bool VariantSet::deservesBetter(Runnable& current, const LaunchFacts& launch) const {
   const Variant& variant = current.variant;
   // The last place is kept for a variant that suits every launch.
-  if ((variant.tuned && variant.ignored.empty()) || count_.load() + 1 >= capacity ||
+  if ((variant.tuned && variant.ignored.empty()) || variant.tooLargeToTune || count_.load() + 1 >= capacity ||
       module_.hints.contains("tier") || !compiler().isAvailable())
     return false;
   uint64_t signature = 0;

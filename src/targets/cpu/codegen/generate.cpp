@@ -34,6 +34,8 @@ namespace {
 
 /// A launch of this many operations takes about a millisecond without tuning.
 constexpr double operationsWorthTuning = 2e7;
+/// In instructions. Tuning a larger one would take minutes.
+constexpr unsigned largestTunedKernel = 100'000;
 
 std::optional<std::string> hintOf(const Module& module, const std::string& name) {
   const auto hint = module.hints.find(name);
@@ -160,7 +162,8 @@ class Generator {
     const auto [body, localVariableBytes] =
         makeKernelBody(*module_, launch_.kernel, instructions_.unit.fusedMultiplyAdd);
     const Workload workload = estimateWorkload(*body, launch_);
-    variant_.tuned = shouldTune(program_, launch_.context, workload, tuning);
+    variant_.tooLargeToTune = body->getInstructionCount() > largestTunedKernel;
+    variant_.tuned = !variant_.tooLargeToTune && shouldTune(program_, launch_.context, workload, tuning);
     variant_.bounded = workload.bounded;
     variant_.operationsPerItem = workload.operations;
     variant_.localVariableBytes = localVariableBytes;

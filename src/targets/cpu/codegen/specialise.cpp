@@ -15,6 +15,7 @@
 
 #include "targets/cpu/vectoriser/access.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
+#include "targets/cpu/vectoriser/values.hpp"
 
 namespace poclstatic::cpu {
 
@@ -52,18 +53,8 @@ Constant* constantOf(Type* type, uint64_t bits) {
 /// Follows an integer through the arithmetic that depends on it.
 class Influence {
  public:
-  explicit Influence(Function& body) : dominators_(body), loops_(dominators_) {
-    for (Instruction& instruction : instructions(body)) {
-      if (auto* address = dyn_cast_or_null<Instruction>(getLoadStorePointerOperand(&instruction)))
-        inAddress_.insert(address);
-    }
-    for (size_t next = 0; next < inAddress_.size(); ++next) {
-      if (inAddress_[next]->mayReadFromMemory()) continue;
-      for (Value* operand : inAddress_[next]->operands()) {
-        if (auto* source = dyn_cast<Instruction>(operand)) inAddress_.insert(source);
-      }
-    }
-  }
+  explicit Influence(Function& body)
+      : dominators_(body), loops_(dominators_), inAddress_(sourcesOfAddresses(body)) {}
 
   bool isWorthFolding(Instruction& source, uint64_t value) const {
     constexpr size_t maxSteps = 24;
@@ -110,7 +101,7 @@ class Influence {
 
   DominatorTree dominators_;
   LoopInfo loops_;
-  SetVector<Instruction*> inAddress_;
+  DenseSet<Instruction*> inAddress_;
 };
 
 Geometry chooseGeometry(Function& body, Assumptions& assumptions, bool hasSubGroups, bool tuned) {
@@ -188,15 +179,12 @@ Workload estimateWorkload(Function& body, const LaunchFacts& launch) {
   double operations = 0;
   for (BasicBlock& block : body) {
     for (Instruction& instruction : block) {
-      const bool calls =
-          isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) && !primitiveOf(&instruction);
-      const auto* vector = dyn_cast<FixedVectorType>(instruction.getType());
+      const bool calls = isRealCall(instruction);
       const auto* bulk = dyn_cast<MemIntrinsic>(&instruction);
       workload.bounded &= !calls && (!bulk || isa<Constant>(bulk->getLength()));
       const bool isRare = calls && cast<CallInst>(instruction).isNoInline();
-      operations += rounds.lookup(loops.getLoopFor(&block)) * (calls && !isRare ? callOperations
-                                                               : vector         ? vector->getNumElements()
-                                                                                : 1);
+      operations += rounds.lookup(loops.getLoopFor(&block)) *
+                    (calls && !isRare ? callOperations : componentsOf(instruction.getType()));
     }
   }
   constexpr double most = 1e15;

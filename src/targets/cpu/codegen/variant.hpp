@@ -92,6 +92,7 @@ struct Variant {
   std::string object;
   std::string report;  // of its vectorisation, if that was asked for
   bool tuned = false;
+  bool tooLargeToTune = false;
   bool walksRange = false;
   bool walksBlocks = false;  // in the place of groups
   bool observesGroups = true;

@@ -2,6 +2,8 @@
 
 #include <llvm/IR/DataLayout.h>
 
+#include "targets/cpu/vectoriser/values.hpp"
+
 namespace poclstatic::cpu {
 
 using namespace llvm;
@@ -15,7 +17,7 @@ Access::Access(const Instruction& instruction, Shape address) {
   Type* type = getLoadStoreType(&instruction);
   element = type->getScalarType();
   elementSize = std::max<unsigned>(1, instruction.getDataLayout().getTypeStoreSize(element));
-  components = type->isVectorTy() ? cast<FixedVectorType>(type)->getNumElements() : 1;
+  components = componentsOf(type);
   if (!address.isAffine()) return;
 
   const int64_t size = elementSize;

@@ -8,6 +8,7 @@
 #include "targets/cpu/vectoriser/linear_address.hpp"
 #include "targets/cpu/vectoriser/prefetch.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
+#include "targets/cpu/vectoriser/values.hpp"
 #include "targets/cpu/vectoriser/widen_instruction.hpp"
 
 namespace poclstatic::cpu {
@@ -33,10 +34,6 @@ constexpr double unevenLoop = 2;
 constexpr double mapSpeedUp = 4;
 constexpr double roundsOfLoop = 16;
 
-unsigned componentsOf(const Type* type) {
-  return type->isVectorTy() ? cast<FixedVectorType>(type)->getNumElements() : 1;
-}
-
 /// The registers that a value fills: as a source vector at width 1, or a component at a time.
 unsigned registersOf(const Type* type, unsigned width, const VectorUnit& unit) {
   const unsigned bytes =
@@ -56,10 +53,6 @@ bool divides(const Instruction& instruction) {
   return instruction.getOpcode() == Instruction::FDiv ||
          (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::sqrt) ||
          (instruction.isIntDivRem() && !isa<Constant>(instruction.getOperand(1)));
-}
-
-bool isRealCall(const Instruction& instruction) {
-  return isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) && !primitiveOf(&instruction);
 }
 
 bool isFree(const Instruction& instruction) {
@@ -123,17 +116,6 @@ double wideCost(const Instruction& instruction, const TileShapes& shapes, unsign
 bool isVectorWork(const Instruction& instruction, const TileShapes& shapes, const Tile& tile) {
   return tile.width > 1 ? !shapes.alongLanes(&instruction).isAffine()
                         : shapes.variesByRow(&instruction) && !instruction.getType()->isPointerTy();
-}
-
-DenseSet<const Value*> dependingOnLoads(const BlockOrder& order, const TileShapes& shapes) {
-  SetVector<const Value*> values;
-  for (const BasicBlock* block : order.blocks()) {
-    for (const Instruction& instruction : *block) {
-      if (isa<LoadInst>(instruction) && shapes.varies(&instruction)) values.insert(&instruction);
-    }
-  }
-  for (size_t next = 0; next < values.size(); ++next) values.insert_range(values[next]->users());
-  return {values.begin(), values.end()};
 }
 
 /// The work-item rewrites memory of its own and carries only counters, so the loop itself is the vector.
@@ -249,7 +231,9 @@ Cost estimateCost(const BlockOrder& order, const Tile& tile, const VectorUnit& u
     double wide = 1;
   };
   std::vector<Frequency> frequencies(order.nodes().size());
-  const DenseSet<const Value*> loaded = dependingOnLoads(order, shapes);
+  const DenseSet<const Value*> loaded = dependentsOf(
+      *order.nodes().front().block->getParent(),
+      [&](const Instruction& source) { return isa<LoadInst>(source) && shapes.varies(&source); });
   const Schedule schedule(order, [&](const Value* value) { return loaded.contains(value); });
 
   Cost cost;

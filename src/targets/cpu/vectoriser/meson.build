@@ -1,5 +1,6 @@
 sources += files(
   'access.cpp',
+  'access_hints.cpp',
   'array_uses.cpp',
   'cost.cpp',
   'driver.cpp',
@@ -21,6 +22,7 @@ sources += files(
   'short_arrays.cpp',
   'speculate.cpp',
   'tile_values.cpp',
+  'values.cpp',
   'widen.cpp',
   'widen_access.cpp',
   'widen_cross_lane.cpp',

@@ -3,8 +3,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "knob.hpp"
 #include "targets/cpu/vectoriser/access.hpp"
+#include "targets/cpu/vectoriser/access_hints.hpp"
 #include "targets/cpu/vectoriser/cost.hpp"
 #include "targets/cpu/vectoriser/llvm_passes.hpp"
 #include "targets/cpu/vectoriser/merge_accesses.hpp"
@@ -48,21 +48,6 @@ bool mayWaitForOthers(const BlockOrder& order) {
     }
   }
   return false;
-}
-
-/// Loads that all tiles share are moved out of the loop over tiles, but only to the stack if they are many.
-/// Without the names of their objects they stay.
-void pinUniformLoads(Function& region, const Tile& tile, const VectorUnit& unit) {
-  if (tile.width == 1) return;
-  const BlockOrder order(region);
-  const TileShapes shapes(order, tile);
-  SmallVector<Instruction*> loads;
-  for (Instruction& load : instructions(region)) {
-    if (isa<LoadInst>(load) && !shapes.varies(&load) && !order.loops().getLoopFor(load.getParent()))
-      loads.push_back(&load);
-  }
-  if (loads.size() <= unit.registerCount) return;
-  for (Instruction* load : loads) load->setMetadata(LLVMContext::MD_tbaa, nullptr);
 }
 
 Tile vectorAlong(unsigned axis, const PlanRequest& request) {
@@ -141,7 +126,7 @@ class RegionPlanner {
     if (tile.width > 1) mergeAccesses(body, tile, request_.memory);
     tidyRegion(body);
     normaliseControlFlow(body);
-    pinUniformLoads(body, tile, request_.memory.unit);
+    if (tile.width > 1) hintAccesses(body, tile, request_.memory.unit);
   }
 
   /// Calls `judge` with the region as it would run in a tile.
@@ -184,13 +169,12 @@ class RegionPlanner {
 
     const unsigned registers = request_.memory.unit.registerCount;
     const bool isLong = pressure.hasLoop || pressure.waitsOnLatency;
-    const unsigned budget = pressure.waitsOnLatency ? knob("BUDGET", 6) * operationBudget : operationBudget;
+    const unsigned budget = pressure.waitsOnLatency ? 6 * operationBudget : operationBudget;
     unsigned copies = isLong && !pressure.lanesDiverge ? 8 : 4;
     // A chain of dependent operations leaves time for spills.
     const unsigned fit = registers * 5 / 4 / pressure.liveRegisters;
     const unsigned spilling =
-        pressure.waitsOnLatency ? std::min<unsigned>(4, knob("SPILL", 3) * registers / pressure.liveRegisters)
-                                : 0;
+        pressure.waitsOnLatency ? std::min<unsigned>(4, 3 * registers / pressure.liveRegisters) : 0;
     copies = std::min({copies, std::max(fit, spilling), budget / std::max(1U, pressure.vectorOperations)});
     if (pressure.walksApart) copies = 1;
     // Wider values fill several registers already, and more lanes would wait longer for the slowest.

@@ -3,7 +3,6 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "knob.hpp"
 #include "targets/cpu/vectoriser/access.hpp"
 #include "targets/cpu/vectoriser/linear_address.hpp"
 #include "targets/cpu/vectoriser/llvm_passes.hpp"
@@ -17,6 +16,7 @@ namespace {
 
 constexpr int64_t narrowRowBytes = 128;
 constexpr int64_t rowLeadBytes = 256;
+constexpr size_t manyStreams = 12;
 
 /// Computes at the builder what a value will be in the loop's next round, if nothing stands in the way.
 Value* inNextRound(Value* value, const Loop& loop, IRBuilderBase& builder) {
@@ -87,13 +87,12 @@ void addPrefetches(Function& kernel, const PlanRequest& request) {
     if (!order.loops().getLoopFor(access->getParent())) outsideLoops.push_back(access);
   }
   const auto distinct = distinctStreams(outsideLoops, request.memory);
-  if (distinct.size() >= knob("STREAMS", 8)) {
+  if (distinct.size() >= manyStreams) {
     for (Instruction* access : distinct) {
       IRBuilder<> builder(access);
-      createPrefetch(
-          builder,
-          builder.CreatePtrAdd(getLoadStorePointerOperand(access), builder.getInt64(knob("LEAD", 256))),
-          Intent::Read);
+      createPrefetch(builder,
+                     builder.CreatePtrAdd(getLoadStorePointerOperand(access), builder.getInt64(rowLeadBytes)),
+                     Intent::Read);
     }
     return;
   }

@@ -9,6 +9,7 @@
 
 #include "targets/cpu/vectoriser/llvm_passes.hpp"
 #include "targets/cpu/vectoriser/shapes.hpp"
+#include "targets/cpu/vectoriser/values.hpp"
 
 namespace poclstatic::cpu {
 
@@ -17,10 +18,6 @@ using namespace llvm;
 namespace {
 
 using Components = SmallVector<Value*, 16>;
-
-unsigned countOf(const Type* type) {
-  return type->isVectorTy() ? cast<FixedVectorType>(type)->getNumElements() : 1;
-}
 
 bool involvesVectors(const Instruction& instruction) {
   return instruction.getType()->isVectorTy() || any_of(instruction.operands(), [](const Value* operand) {
@@ -72,7 +69,7 @@ class Scalariser {
   Value* join(Type* type, function_ref<Value*(unsigned)> componentAt) {
     if (!type->isVectorTy()) return componentAt(0);
     Value* whole = PoisonValue::get(type);
-    for (unsigned index = 0; index < countOf(type); ++index) {
+    for (unsigned index = 0; index < componentsOf(type); ++index) {
       whole = builder_.Insert(InsertElementInst::Create(whole, componentAt(index), builder_.getInt64(index)));
     }
     return whole;
@@ -136,7 +133,7 @@ class Scalariser {
     const unsigned opcode = getArithmeticReductionInstruction(id);
     const bool compares = opcode == Instruction::ICmp || opcode == Instruction::FCmp;
     Value* total = call.arg_size() == 2 ? call.getArgOperand(0) : nullptr;
-    for (unsigned index = 0; index < countOf(vector->getType()); ++index) {
+    for (unsigned index = 0; index < componentsOf(vector->getType()); ++index) {
       Value* next = component(vector, index);
       total = !total     ? next
               : compares ? builder_.CreateBinaryIntrinsic(getMinMaxReductionIntrinsicOp(id), total, next)
@@ -156,13 +153,13 @@ class Scalariser {
     if (isa<BitCastInst>(instruction)) return reinterpret(instruction.getOperand(0), type);
     if (isa<PHINode>(instruction)) {
       Components& components = phis_.emplace_back().components;
-      for (unsigned index = 0; index < countOf(type); ++index)
+      for (unsigned index = 0; index < componentsOf(type); ++index)
         components.push_back(builder_.CreatePHI(type->getScalarType(), 2));
       builder_.SetInsertPoint(instruction.getParent()->getFirstNonPHIIt());
       return join(type, [&](unsigned index) { return components[index]; });
     }
     if (auto* shuffle = dyn_cast<ShuffleVectorInst>(&instruction)) {
-      const int count = static_cast<int>(countOf(shuffle->getOperand(0)->getType()));
+      const int count = static_cast<int>(componentsOf(shuffle->getOperand(0)->getType()));
       return join(type, [&](unsigned index) -> Value* {
         const int source = shuffle->getMaskValue(index);
         if (source < 0) return PoisonValue::get(type->getScalarType());
@@ -174,7 +171,7 @@ class Scalariser {
       if (auto* index = dyn_cast<ConstantInt>(extract->getIndexOperand()))
         return findScalarElement(vector, index->getZExtValue());
       Value* chosen = component(vector, 0);
-      for (unsigned index = 1; index < countOf(vector->getType()); ++index) {
+      for (unsigned index = 1; index < componentsOf(vector->getType()); ++index) {
         chosen = builder_.CreateSelect(isIndex(extract->getIndexOperand(), index), component(vector, index),
                                        chosen);
       }

@@ -8,6 +8,7 @@
 #include "targets/cpu/vectoriser/prefetch.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
 #include "targets/cpu/vectoriser/tile_values.hpp"
+#include "targets/cpu/vectoriser/values.hpp"
 
 namespace poclstatic::cpu {
 
@@ -28,17 +29,6 @@ bool hasLastingEffect(const Instruction& instruction) {
   return !primitive && !isPrefetch(instruction) && instruction.mayWriteToMemory();
 }
 
-/// The instructions that some roots are computed from, without going through memory.
-DenseSet<Instruction*> sourcesOf(SmallVector<Value*> pending, function_ref<bool(const Instruction&)> passes) {
-  DenseSet<Instruction*> sources;
-  while (!pending.empty()) {
-    auto* source = dyn_cast<Instruction>(pending.pop_back_val());
-    if (source && sources.insert(source).second && passes(*source))
-      append_range(pending, source->operand_values());
-  }
-  return sources;
-}
-
 class Round {
  public:
   Round(Function& region, const Tile& tile, const Geometry& geometry)
@@ -48,11 +38,9 @@ class Round {
         order_(region),
         shapes_(order_, tile),
         builder_(region.getContext()) {
-    SmallVector<Value*> addresses;
     SmallVector<Value*> conditions;
     for (BasicBlock* block : order_.blocks()) {
       for (Instruction& instruction : *block) {
-        if (Value* address = getLoadStorePointerOperand(&instruction)) addresses.push_back(address);
         if (hasLastingEffect(instruction)) noteEffect(instruction);
       }
       // The last round of a loop is too late to start again.
@@ -61,7 +49,7 @@ class Round {
       if (branch && branch->isConditional() && !(loop && loop->isLoopExiting(block)))
         conditions.push_back(branch->getCondition());
     }
-    inAddress_ = sourcesOf(addresses, [](const Instruction& step) { return !step.mayReadFromMemory(); });
+    inAddress_ = sourcesOfAddresses(region);
     inCondition_ = sourcesOf(conditions, [](const Instruction& step) {
       return step.getType()->isIntegerTy(1) && !isa<CmpInst>(step);
     });
@@ -159,8 +147,7 @@ class Round {
   bool edgesAreRare(ArrayRef<Value*> values, unsigned axis) const {
     const size_t extent = geometry_.knownExtent(axis);
     if (extent == 0 || extent >= size_t{4} * tile_.extent(axis)) return true;
-    const auto sources = sourcesOf(SmallVector<Value*>(values),
-                                   [](const Instruction& step) { return !step.mayReadFromMemory(); });
+    const auto sources = sourcesOf(SmallVector<Value*>(values));
     return any_of(sources, [](const Instruction* source) {
       return isPrimitive(source, Primitive::GroupId) || isPrimitive(source, Primitive::Restore);
     });

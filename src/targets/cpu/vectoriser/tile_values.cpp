@@ -3,13 +3,13 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/MDBuilder.h>
 
+#include "targets/cpu/vectoriser/values.hpp"
+
 namespace poclstatic::cpu {
 
 using namespace llvm;
 
 namespace {
-
-bool isComposite(const Type* type) { return type->isVectorTy() || type->isAggregateType(); }
 
 unsigned elementCount(Type* type) {
   if (auto* vector = dyn_cast<FixedVectorType>(type)) return vector->getNumElements();

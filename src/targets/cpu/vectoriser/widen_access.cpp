@@ -92,7 +92,7 @@ class AccessEmitter {
     if (access_.pattern == Pattern::Scattered && isOftenContiguous(piece_.instruction)) {
       shape_.stride = int64_t{access_.elementSize} * access_.components;
       access_ = Access(piece_.instruction, {Shape::Kind::Exact, 64, shape_.stride});
-      if (const auto array = indexedArray(); array && array->size == shape_.stride)
+      if (const auto array = narrowArray(false); array && shape_.stride % array->size == 0)
         return emitIfConsecutive(*array);
     }
     if (access_.pattern == Pattern::Scattered || access_.pattern == Pattern::Strided) return emitScattered();
@@ -130,12 +130,38 @@ class AccessEmitter {
                         static_cast<int64_t>(element->getDataLayout().getTypeAllocSize(type))};
   }
 
+  /// The addresses as a base and 32-bit indices, of bytes or of the largest unit that they allow.
+  std::optional<IndexedArray> narrowArray(bool inBytes) {
+    if (const auto array = inBytes ? std::nullopt : indexedArray()) return array;
+    SmallVector<GEPOperator*> path;
+    Value* base = nearbyBase(path);
+    if (!base) return std::nullopt;
+    SmallMapVector<Value*, APInt, 4> terms;
+    APInt constant(64, 0);
+    for (GEPOperator* step : path)
+      step->collectOffset(piece_.instruction.getDataLayout(), 64, terms, constant);
+    unsigned shift = inBytes ? 0 : std::min(3U, constant.countr_zero());
+    for (const auto& [value, scale] : terms) shift = std::min(shift, scale.countr_zero());
+
+    Type* indexType = FixedVectorType::get(builder_.getInt32Ty(), width_);
+    const auto scaled = [&](const APInt& bytes) {
+      return ConstantInt::get(indexType, bytes.ashr(shift).trunc(32));
+    };
+    Value* indices = scaled(constant);
+    for (const auto& [value, scale] : terms) {
+      Value* term = builder_.CreateSExtOrTrunc(values_.part(value, piece_.row, piece_.reg), indexType);
+      indices = builder_.CreateAdd(indices, builder_.CreateMul(term, scaled(scale)));
+    }
+    return IndexedArray{values_.lead(base, piece_.row), indices, builder_.getIntNTy(8 << shift), 1 << shift};
+  }
+
   Value* emitIfConsecutive(const IndexedArray& array) {
+    const int64_t step = shape_.stride / array.size;
     Value* indices = builder_.CreateFreeze(array.indices);
     Value* first = builder_.CreateExtractElement(indices, uint64_t{0});
-    Value* expected = builder_.CreateAdd(values_.splat(first), values_.steps(builder_.getInt32Ty(), 0, 1));
+    Value* expected = builder_.CreateAdd(values_.splat(first), values_.steps(builder_.getInt32Ty(), 0, step));
     Value* strays = builder_.CreateAnd(active_, builder_.CreateICmpNE(indices, expected));
-    Value* cannotWrap = builder_.CreateICmpSLE(first, builder_.getInt32(INT32_MAX - width_));
+    Value* cannotWrap = builder_.CreateICmpSLE(first, builder_.getInt32(INT32_MAX - step * width_));
     return values_.choose(
         builder_.CreateAnd(builder_.CreateIsNull(values_.bitsOf(strays)), cannotWrap),
         [&] { return emitRegular(builder_.CreateGEP(array.element, array.base, first)); },
@@ -248,41 +274,20 @@ class AccessEmitter {
   /// The addresses as a base and 32-bit indices where that is exact, which halves their registers. For
   /// `words` they are rounded down, and what was taken off comes second.
   std::pair<Value*, Value*> narrowAddresses(bool words) {
-    Type* indexType = FixedVectorType::get(builder_.getInt32Ty(), width_);
     const auto roundedDown = [&](Value* address) {
       Value* excess = builder_.CreateAnd(
           builder_.CreatePtrToInt(address, address->getType()->getWithNewType(builder_.getInt64Ty())), 3);
       return std::pair(builder_.CreatePtrAdd(address, builder_.CreateNeg(excess)),
                        builder_.CreateTrunc(excess, excess->getType()->getWithNewBitWidth(32)));
     };
-    if (const auto array = words ? std::nullopt : indexedArray()) {
-      return {builder_.CreateGEP(array->element, array->base, array->indices), nullptr};
-    }
-    SmallVector<GEPOperator*> path;
-    Value* base = nearbyBase(path);
-    if (!base) {
+    const auto array = narrowArray(words);
+    if (!array) {
       Value* addresses = values_.part(pointer_, piece_.row, piece_.reg);
       return words ? roundedDown(addresses) : std::pair(addresses, nullptr);
     }
-    SmallMapVector<Value*, APInt, 4> terms;
-    APInt constant(64, 0);
-    for (GEPOperator* step : path)
-      step->collectOffset(piece_.instruction.getDataLayout(), 64, terms, constant);
-    unsigned shift = words ? 0 : std::min(3U, constant.countr_zero());
-    for (const auto& [value, scale] : terms) shift = std::min(shift, scale.countr_zero());
-
-    const auto scaled = [&](const APInt& bytes) {
-      return ConstantInt::get(indexType, bytes.ashr(shift).trunc(32));
-    };
-    Value* indices = scaled(constant);
-    for (const auto& [value, scale] : terms) {
-      Value* term = builder_.CreateSExtOrTrunc(values_.part(value, piece_.row, piece_.reg), indexType);
-      indices = builder_.CreateAdd(indices, builder_.CreateMul(term, scaled(scale)));
-    }
-    base = values_.lead(base, piece_.row);
-    if (!words) return {builder_.CreateGEP(builder_.getIntNTy(8 << shift), base, indices), nullptr};
-    const auto [alignedBase, excess] = roundedDown(base);
-    indices = builder_.CreateAdd(indices, values_.splat(excess));
+    if (!words) return {builder_.CreateGEP(array->element, array->base, array->indices), nullptr};
+    const auto [alignedBase, excess] = roundedDown(array->base);
+    Value* indices = builder_.CreateAdd(array->indices, values_.splat(excess));
     return {builder_.CreateGEP(builder_.getInt32Ty(), alignedBase, builder_.CreateAShr(indices, 2)),
             builder_.CreateAnd(indices, 3)};
   }

@@ -7,6 +7,7 @@
 
 #include "targets/cpu/vectoriser/prefetch.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
+#include "targets/cpu/vectoriser/values.hpp"
 
 namespace poclstatic::cpu {
 
@@ -14,9 +15,7 @@ using namespace llvm;
 
 namespace {
 
-bool isComposite(const Value* value) {
-  return value->getType()->isVectorTy() || value->getType()->isAggregateType();
-}
+bool hasComponents(const Value* value) { return isComposite(value->getType()); }
 
 Instruction* copyWith(const Instruction& instruction, function_ref<Value*(Value*)> operandFor) {
   Instruction* copy = instruction.clone();
@@ -155,8 +154,8 @@ bool hasVectorForm(const Instruction& instruction) {
                         cast<FixedVectorType>(instruction.getOperand(0)->getType())->getNumElements());
   }
   if (isa<ExtractValueInst, InsertValueInst>(instruction)) return true;
-  if (isa<SelectInst>(instruction)) return !isComposite(instruction.getOperand(0));
-  if (any_of(instruction.operands(), isComposite) || instruction.getType()->isVectorTy()) return false;
+  if (isa<SelectInst>(instruction)) return !hasComponents(instruction.getOperand(0));
+  if (any_of(instruction.operands(), hasComponents) || instruction.getType()->isVectorTy()) return false;
   if (const auto* call = dyn_cast<IntrinsicInst>(&instruction)) {
     return isTriviallyVectorizable(call->getIntrinsicID()) || isa<WithOverflowInst>(call);
   }
@@ -174,7 +173,7 @@ Value* emitPerLane(const Piece& piece) {
   for (Value* operand : instruction.operand_values()) {
     const bool isWord = operand->getType()->isPointerTy() ||
                         is_contained({8U, 16U, 32U, 64U}, operand->getType()->getScalarSizeInBits());
-    if (!values.shapes.variesByLane(operand) || isComposite(operand) || !isWord) continue;
+    if (!values.shapes.variesByLane(operand) || hasComponents(operand) || !isWord) continue;
     Value* part = values.part(operand, piece.row, piece.reg);
     builder.CreateStore(part, parked[operand] = values.newVariable(part->getType()));
   }

@@ -1,0 +1,52 @@
+#include "targets/cpu/vectoriser/access_hints.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Support/KnownBits.h>
+
+#include "targets/cpu/vectoriser/access.hpp"
+#include "targets/cpu/vectoriser/values.hpp"
+
+namespace poclstatic::cpu {
+
+using namespace llvm;
+
+namespace {
+
+/// Looking at the addresses costs a fraction of a gather, and is lost on a lookup in a short table and on a
+/// position that was computed in floating point.
+bool mayBeConsecutive(GetElementPtrInst& element, const TileShapes& shapes,
+                      const DenseSet<const Value*>& fromFloats) {
+  constexpr unsigned tableIndexBits = 8;
+  const auto isShort = [&](const Value* index) {
+    return shapes.variesByLane(index) &&
+           computeKnownBits(index, element.getDataLayout()).countMaxActiveBits() <= tableIndexBits;
+  };
+  const bool isTable = element.getAddressSpace() != localSpace && any_of(element.indices(), isShort);
+  return element.getAddressSpace() != privateSpace && !isTable && !fromFloats.contains(&element);
+}
+
+}  // namespace
+
+void hintAccesses(Function& region, const Tile& tile, const VectorUnit& unit) {
+  const BlockOrder order(region);
+  const TileShapes shapes(order, tile);
+  const auto fromFloats = dependentsOf(region, [&](const Instruction& source) {
+    return source.getType()->isFloatingPointTy() && shapes.variesByLane(&source);
+  });
+  SmallVector<Instruction*> uniformLoads;
+  for (Instruction& access : instructions(region)) {
+    Value* address = getLoadStorePointerOperand(&access);
+    if (!address || order.loops().getLoopFor(access.getParent())) continue;
+    if (isa<LoadInst>(access) && !shapes.varies(&access)) uniformLoads.push_back(&access);
+    auto* element = dyn_cast<GetElementPtrInst>(address);
+    if (element && !shapes.alongLanes(element).isAffine() && mayBeConsecutive(*element, shapes, fromFloats))
+      markOftenContiguous(access);
+  }
+  // Loads that all tiles share are moved out of the loop over tiles, but only as far as the stack if they are
+  // many. Without the names of their objects they stay.
+  if (uniformLoads.size() <= unit.registerCount) return;
+  for (Instruction* load : uniformLoads) load->setMetadata(LLVMContext::MD_tbaa, nullptr);
+}
+
+}  // namespace poclstatic::cpu
