@@ -64,7 +64,7 @@ class Rehearsal {
     for (const auto [index, argument] : llvm::enumerate(kernel.arguments)) {
       const bool isImage = argument.kind == ArgumentKind::Image;
       const uint64_t value = isImage ? reinterpret_cast<uintptr_t>(&image_) : typicalSize;
-      std::memcpy(&arguments_[argument.offset], &value, std::min<size_t>(argument.size, sizeof value));
+      std::memcpy(arguments_.data() + argument.offset, &value, std::min<size_t>(argument.size, sizeof value));
       const bool isBuffer =
           argument.kind == ArgumentKind::GlobalPointer || argument.kind == ArgumentKind::ConstantPointer;
       if (isBuffer && index < 64) buffers_ |= uint64_t{1} << index;
@@ -73,17 +73,12 @@ class Rehearsal {
   }
 
   std::vector<Variant> run() {
-    using enum Fact::Kind;
     addLikely();
-    if (hasImages_) {
-      for (const cl_image_format& name : commonFormats) {
-        if (const auto format = poclstatic::ImageFormat::find(name, CL_MEM_OBJECT_IMAGE2D))
-          image_.format = format->layout();
-        variants_.push_back(compile({}, typicalFootprints.front()));
-      }
-    }
-    variants_.push_back(
-        compile({ImageFormat, Dimensions, UniformGroups, Unaliased, ZeroOffset}, typicalFootprints.front()));
+    const bool wantsSize =
+        llvm::any_of(variants_.front().ignored, [](Fact fact) { return fact.kind == LocalSize; });
+    if (wantsSize) variants_.push_back(compile({ImageFormat}));
+    if (hasImages_) addCommonFormats();
+    variants_.push_back(compile({LocalSize, ImageFormat, Dimensions, UniformGroups, Unaliased, ZeroOffset}));
 
     const LaunchFacts launch{kernel_, context_, 0, SIZE_MAX};
     Assumptions nothing(launch, {}, true);
@@ -92,34 +87,43 @@ class Rehearsal {
   }
 
  private:
+  using enum Fact::Kind;
+
   bool isSizeRequired() const { return kernel_.requiredLocalSize[0] != 0; }
 
   /// The first serves every footprint that has no different code of its own.
   void addLikely() {
-    variants_.push_back(compile({Fact::Kind::ImageFormat}, typicalFootprints.front()));
+    variants_.push_back(compile({LocalSize, ImageFormat}));
     for (size_t index = 1; index < typicalFootprints.size(); ++index) {
-      Variant variant = compile({Fact::Kind::ImageFormat}, typicalFootprints[index]);
+      Variant variant = compile({LocalSize, ImageFormat}, typicalFootprints[index]);
       if (variant.object == variants_.front().object) continue;
-      variant.facts.push_back({Fact::Kind::Footprint, 0, index});
+      variant.facts.push_back({Footprint, 0, index});
       variants_.push_back(std::move(variant));
     }
   }
 
-  Variant compile(Kinds unknown, size_t footprint) const {
-    using enum Fact::Kind;
+  void addCommonFormats() {
+    for (const cl_image_format& name : commonFormats) {
+      if (const auto format = poclstatic::ImageFormat::find(name, CL_MEM_OBJECT_IMAGE2D))
+        image_.format = format->layout();
+      variants_.push_back(compile({LocalSize}));
+    }
+  }
+
+  Variant compile(Kinds unknown, size_t footprint = typicalFootprints.front()) const {
     llvm::append_values(unknown, Extent, GlobalSize, Sampler, Argument);
-    if (!isSizeRequired()) unknown.push_back(LocalSize);
+    if (isSizeRequired()) std::erase(unknown, LocalSize);
     std::vector<Fact> unstable;
     for (const Fact::Kind kind : unknown) {
-      const size_t count =
-          kind == Argument || kind == Sampler || kind == ImageFormat ? kernel_.arguments.size() : 3;
-      for (uint32_t index = 0; index < count; ++index) unstable.push_back({kind, index, 0});
+      const bool isOfArgument = kind == Argument || kind == Sampler || kind == ImageFormat;
+      for (uint32_t index = 0; index < (isOfArgument ? kernel_.arguments.size() : 3); ++index)
+        unstable.push_back({kind, index, 0});
     }
     const LaunchFacts launch{kernel_, context_, buffers_, footprint};
     Assumptions assumptions(launch, unstable, false);
     Variant variant = generateVariant(module_, instructions_, assumptions, Tuning::Earned);
     // It bears on speed alone.
-    std::erase_if(variant.facts, [](const Fact& fact) { return fact.kind == Fact::Kind::Footprint; });
+    std::erase_if(variant.facts, [](const Fact& fact) { return fact.kind == Footprint; });
     return variant;
   }
 
