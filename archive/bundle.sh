@@ -22,6 +22,8 @@ sed 's/^/-u /' "$work/exports" >"$work/roots"
 "$ld" -r --gc-sections --force-group-allocation --wrap=__cxa_atexit -T "$(dirname "$0")/merge.ld" \
   "@$work/roots" --whole-archive "$objects" --no-whole-archive --start-group "$@" --end-group \
   -o "$work/poclstatic.o"
-"$objcopy" --keep-global-symbols="$work/exports" --strip-unneeded "$work/poclstatic.o"
+# gdb finds generated code through the two local symbols that are kept.
+"$objcopy" --keep-global-symbols="$work/exports" --strip-unneeded \
+  --keep-symbol=__jit_debug_descriptor --keep-symbol=__jit_debug_register_code "$work/poclstatic.o"
 rm -f "$output"
 "$ar" rcsD "$output" "$work/poclstatic.o"

@@ -22,6 +22,7 @@ subdir('images')
 subdir('pipes')
 subdir('spirv')
 subdir('vectoriser')
+subdir('debugging')
 subdir('cuda')
 
 foreach name, suite : suites

@@ -80,6 +80,8 @@ std::shared_ptr<const Module> makeModule(Step step, const Options& options, cons
   captureDiagnostics(context);
   const std::unique_ptr<llvm::Module> code = produce(options, context, *module, report);
   if (!code) return nullptr;
+  // Only that tier keeps variables where a debugger can find them.
+  if (module->debug && !code->debug_compile_units().empty()) module->hints.try_emplace("tier", "reference");
   if (step == Step::Compile) {
     module->type = CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT;
   } else if (options.createLibrary) {

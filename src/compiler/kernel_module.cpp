@@ -4,6 +4,7 @@
 
 #include "compiler/builtins/link.hpp"
 #include "compiler/passes.hpp"
+#include "compiler/source_marks.hpp"
 #include "runtime/error.hpp"
 
 namespace poclstatic {
@@ -30,7 +31,9 @@ std::unique_ptr<llvm::Module> extractKernel(const Module& module, const KernelIn
   keepOnly(*code, References().from({entry}));
   if (!keepsDebugInfo) llvm::StripDebugInfo(*code);
   for (llvm::Function& function : *code) {
-    if (!function.isDeclaration()) initialiseVariables(function);
+    if (function.isDeclaration()) continue;
+    initialiseVariables(function);
+    function.addFnAttr(ownFunctionAttribute);
   }
 
   linkBuiltins(*code);

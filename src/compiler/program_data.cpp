@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "compiler/passes.hpp"
+#include "compiler/source_marks.hpp"
 #include "runtime/error.hpp"
 
 namespace poclstatic {
@@ -122,8 +123,11 @@ void redirectUses(llvm::GlobalVariable& variable, uint64_t offset) {
     if (!address) {
       llvm::IRBuilder<> builder(&*function->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
       llvm::Value* block = callAddressPrimitive(builder, "__poclstatic_program_data");
-      address = builder.CreateAddrSpaceCast(builder.CreateInBoundsPtrAdd(block, builder.getInt64(offset)),
-                                            variable.getType());
+      address = builder.CreateInBoundsPtrAdd(block, builder.getInt64(offset));
+      markProgramVariable(
+          *llvm::cast<llvm::Instruction>(address),
+          {variable.getName(), variable.getDataLayout().getTypeAllocSize(variable.getValueType())});
+      address = builder.CreateAddrSpaceCast(address, variable.getType());
     }
     use = address;
   }

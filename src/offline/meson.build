@@ -5,7 +5,7 @@ endforeach
 
 offline_compiler = executable(
   'poclstatic-cc',
-  files('command_line.cpp', 'main.cpp', 'output.cpp', 'targets.cpp', '../targets/cpu/codegen/ahead_of_time.cpp'),
+  files('command_line.cpp', 'main.cpp', 'output.cpp', 'targets.cpp'),
   cpp_args: driver_args,
   dependencies: dependencies,
   include_directories: src_include,

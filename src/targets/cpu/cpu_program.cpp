@@ -1,6 +1,7 @@
 #include "targets/cpu/cpu_program.hpp"
 
 #include "runtime/arithmetic.hpp"
+#include "targets/cpu/codegen/ahead_of_time.hpp"
 #include "targets/cpu/stored_code.hpp"
 
 namespace poclstatic::cpu {
@@ -16,16 +17,26 @@ HostMemory allocate(const ProgramData& data) {
 }  // namespace
 
 CpuProgram::CpuProgram(std::shared_ptr<const Module> module)
-    : DeviceProgram(std::move(module)),
+    : DeviceProgram(withChosenChecks(std::move(module))),
       kernels_(this->module()->kernels.size()),
       data_(allocate(this->module()->data)),
+      faults_(checksOf(*this->module()).any() ? std::make_unique<KnownFaults>() : nullptr),
       constructed_(this->module()->data.constructors.empty()) {
   requireRunnable(*this->module());
+  if (this->module()->hints.contains("report")) report_ = reportAheadOfTime(*this->module());
   if (data() != nullptr) writeInitialData(data_.data(), addressOf(data()));
 }
 
 CpuProgram::~CpuProgram() {
   for (const auto& kernel : kernels_) delete kernel.load();
+}
+
+std::string CpuProgram::log() const {
+  std::string launched;
+  for (const auto& place : kernels_) {
+    if (const CpuKernel* kernel = place.load(std::memory_order_acquire)) launched += kernel->code.report();
+  }
+  return launched.empty() ? report_ : report_ + "As launched:\n" + launched;
 }
 
 CpuKernel& CpuProgram::kernel(size_t index) {

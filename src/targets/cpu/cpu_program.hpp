@@ -6,6 +6,7 @@
 
 #include "runtime/device.hpp"
 #include "runtime/host_memory.hpp"
+#include "targets/cpu/checks/inspection.hpp"
 #include "targets/cpu/kernel_code.hpp"
 
 namespace poclstatic::cpu {
@@ -33,6 +34,9 @@ class CpuProgram final : public DeviceProgram {
   ~CpuProgram() override;
 
   CpuKernel& kernel(size_t index) override;
+  std::string log() const override;
+  /// Null unless its kernels are checked.
+  KnownFaults* faults() const { return faults_.get(); }
   /// The block of program-scope variables, or null.
   void* data() const { return data_.data(); }
 
@@ -50,6 +54,8 @@ class CpuProgram final : public DeviceProgram {
  private:
   std::vector<std::atomic<CpuKernel*>> kernels_;
   HostMemory data_;
+  std::unique_ptr<KnownFaults> faults_;
+  std::string report_;  // of its vectorisation, for launches of the likeliest kind
   std::mutex constructing_;
   std::atomic<bool> constructed_;
 };

@@ -61,7 +61,7 @@ bool Executor::runStep(const Operation& operation) {
   }
   if (const auto* launch = std::get_if<KernelLaunch>(&operation.work)) {
     if (role_ != Worker && (pool_.exclusive() || !programOf(*launch).constructed())) return false;
-    if (role_ == Enqueuer && launch->info().prints) return false;
+    if (role_ == Enqueuer && (launch->info().prints || programOf(*launch).faults() != nullptr)) return false;
     // How much stack its children need is not known until it has run.
     if (role_ != Worker && launch->info().enqueues) return false;
     if (!programOf(*launch).constructed()) {
@@ -96,6 +96,11 @@ bool Executor::runKernel(const KernelLaunch& launch) {
   Dispatch dispatch = dispatchOf(launch, pool_.size());
   std::optional<PrintfBuffer> printed;
   if (launch.info().prints) dispatch.printfBuffer = printed.emplace().address();
+  std::unique_ptr<Inspection> inspection;
+  if (KnownFaults* faults = programOf(launch).faults()) {
+    inspection = std::make_unique<Inspection>(launch, *faults);
+    dispatch.extents = inspection->extents().data();
+  }
 
   std::unique_ptr<KernelFamily> family;
   if (launch.info().enqueues) {
@@ -104,8 +109,9 @@ bool Executor::runKernel(const KernelLaunch& launch) {
     dispatch.enqueueContext = &family->first();
   }
   const auto runAndPrint = [&](Tasks& tasks) {
-    const bool ran = runTasks(tasks);
+    const bool ran = runTasks(inspection ? inspection->watching(tasks) : tasks);
     if (printed) printed->flush(*launch.program->module());
+    if (inspection) inspection->conclude(*command_);
     return ran;
   };
 

@@ -68,6 +68,7 @@ class KernelCode {
   size_t maxGroupSize() const;
   size_t preferredGroupSizeMultiple() const;
   uint32_t subGroupSize() const;
+  std::string report() const { return variants_.report(); }
   /// What a launch with no local size uses.
   Size3 suggestedLocalSize(uint32_t dimensions, const Size3& globalSize, unsigned workerCount) const;
 

@@ -15,6 +15,8 @@ cpu_device_sources = files(
   'transfers.cpp',
   'variant_set.cpp',
 )
+subdir('checks')
+subdir('debugging')
 core_sources += cpu_device_sources
 
 subdir('codegen')

@@ -100,6 +100,14 @@ bool VariantSet::observesGroups() const {
   return known.empty() || known.front()->variant.observesGroups;
 }
 
+std::string VariantSet::report() const {
+  std::string text;
+  for (const auto& runnable : variants()) {
+    if (runnable->entry.load() != nullptr) text += runnable->variant.report;
+  }
+  return text;
+}
+
 Runnable* VariantSet::bestMatch(const LaunchFacts& launch) const {
   Runnable* compiled = bestAmong(variants(), launch);
   if (stored_.empty() || (compiled && compiled->variant.tuned)) return compiled;
@@ -161,7 +169,7 @@ Runnable& VariantSet::prepare(const LaunchFacts& launch) {
   Runnable* best = bestMatch(launch);
   if (!best || deservesBetter(*best, launch)) best = &compile(launch, best);
   if (!best->code) {
-    best->code = std::make_unique<LoadedCode>(best->variant.object);
+    best->code = std::make_unique<LoadedCode>(best->variant.object, launch.kernel.name, module_.debug);
     best->entry = best->code->entry();
   }
   return *best;

@@ -41,6 +41,8 @@ class VariantSet {
   Runnable& variantFor(const LaunchFacts& launch);
   /// False once a variant has shown that the kernel cannot tell one local size from another.
   bool observesGroups() const;
+  /// The vectorisation reports of the variants that have been loaded.
+  std::string report() const;
 
  private:
   static constexpr size_t capacity = 16;

@@ -11,6 +11,7 @@
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "compiler/inliner.hpp"
+#include "compiler/source_marks.hpp"
 #include "runtime/error.hpp"
 #include "targets/cpu/checks/barrier_counts.hpp"
 #include "targets/cpu/checks/provenance.hpp"
@@ -34,10 +35,12 @@ struct Touch {
 
 SmallVector<Touch, 2> touchesOf(Instruction& access) {
   const auto sizeOf = [&](Type* type) {
-    return ConstantInt::get(Type::getInt64Ty(access.getContext()), access.getDataLayout().getTypeStoreSize(type));
+    return ConstantInt::get(Type::getInt64Ty(access.getContext()),
+                            access.getDataLayout().getTypeStoreSize(type));
   };
   if (auto* load = dyn_cast<LoadInst>(&access))
-    return {{load->getPointerOperand(), sizeOf(load->getType()), load->isAtomic() ? Site::AtomicRead : Site::Read}};
+    return {{load->getPointerOperand(), sizeOf(load->getType()),
+             load->isAtomic() ? Site::AtomicRead : Site::Read}};
   if (auto* store = dyn_cast<StoreInst>(&access)) {
     return {{store->getPointerOperand(), sizeOf(store->getValueOperand()->getType()),
              store->isAtomic() ? Site::AtomicWrite : Site::Write}};
@@ -95,11 +98,13 @@ Value* isBelowNarrowly(IRBuilderBase& builder, Value* first, Value* index, uint6
   Value* most = builder.CreateAShr(builder.CreateSub(builder.CreateSub(limit, builder.getInt64(1)), first),
                                    Log2_64(scale));
   least = builder.CreateBinaryIntrinsic(Intrinsic::smax, least, builder.getInt64(isSigned ? INT32_MIN : 0));
-  most = builder.CreateBinaryIntrinsic(Intrinsic::smin, most, builder.getInt64(isSigned ? INT32_MAX : UINT32_MAX));
+  most = builder.CreateBinaryIntrinsic(Intrinsic::smin, most,
+                                       builder.getInt64(isSigned ? INT32_MAX : UINT32_MAX));
   Value* isPossible = builder.CreateICmpSLE(least, most);
   const auto narrow = [&](Value* number) { return builder.CreateTrunc(number, builder.getInt32Ty()); };
   Value* distance = builder.CreateSub(cast<User>(index)->getOperand(0), narrow(least));
-  return builder.CreateAnd(isPossible, builder.CreateICmpULE(distance, narrow(builder.CreateSub(most, least))));
+  return builder.CreateAnd(isPossible,
+                           builder.CreateICmpULE(distance, narrow(builder.CreateSub(most, least))));
 }
 
 Value* isWithin(IRBuilderBase& builder, const Provenance::Place& place, Value* bytes, Value* size) {
@@ -107,7 +112,8 @@ Value* isWithin(IRBuilderBase& builder, const Provenance::Place& place, Value* b
       builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, builder.CreateAdd(size, builder.getInt64(1)), bytes);
   if (place.terms.size() == 1 && !isa<PHINode>(place.origin.offset)) {
     const auto& [index, scale] = place.terms.front();
-    if (scale.isPowerOf2() && isa<SExtInst, ZExtInst>(index) && cast<CastInst>(index)->getSrcTy()->isIntegerTy(32))
+    if (scale.isPowerOf2() && isa<SExtInst, ZExtInst>(index) &&
+        cast<CastInst>(index)->getSrcTy()->isIntegerTy(32))
       return isBelowNarrowly(builder, place.origin.offset, index, scale.getZExtValue(), limit);
   }
   return builder.CreateICmpULT(place.offset(builder), limit);
@@ -118,7 +124,8 @@ struct Subscript {
   uint64_t length;
 };
 
-/// Those of `rows[i].cells[j]` that name part of something larger. An array of one may be a struct's open end.
+/// Those of `rows[i].cells[j]` that name part of something larger. An array of one may be a struct's open
+/// end.
 SmallVector<Subscript> innerSubscripts(Value* pointer, const Value* objectSize, const DataLayout& layout) {
   SmallVector<Subscript> subscripts;
   for (auto* step = dyn_cast<GEPOperator>(pointer); step && step->hasIndices();
@@ -166,7 +173,8 @@ class Checker {
     const Provenance::Place place = provenance_.locate(builder, touch.pointer);
     if (!place.origin.isKnown()) return;
     Value* bytes = builder.CreateZExt(touch.bytes, builder.getInt64Ty());
-    if (counts && place.origin.isLocal != builder.getFalse()) note(access, touch.action, place, bytes, *counts);
+    if (counts && place.origin.isLocal != builder.getFalse())
+      note(access, touch.action, place, bytes, *counts);
     if (checks_.bounds) guard(access, touch, place, bytes);
   }
 
@@ -190,10 +198,12 @@ class Checker {
   void guard(Instruction& access, const Touch& touch, const Provenance::Place& place, Value* bytes) {
     CheckBuilder builder(&access);
     const Provenance::Origin& origin = place.origin;
-    Value* isValid = isWithin(builder, place, bytes, Site::writes(touch.action) ? origin.writableSize : origin.size);
+    Value* isValid =
+        isWithin(builder, place, bytes, Site::writes(touch.action) ? origin.writableSize : origin.size);
     Value* strayIndex = builder.getInt64(0);
     Value* strayLength = builder.getInt64(0);
-    for (const auto& [subscript, count] : innerSubscripts(touch.pointer, origin.size, access.getDataLayout())) {
+    for (const auto& [subscript, count] :
+         innerSubscripts(touch.pointer, origin.size, access.getDataLayout())) {
       Value* index = builder.CreateSExtOrTrunc(subscript, builder.getInt64Ty());
       Value* fits = builder.CreateICmpULT(index, builder.getInt64(count));
       isValid = builder.CreateAnd(isValid, fits);
@@ -211,6 +221,7 @@ class Checker {
     if (!access.use_empty()) {
       PHINode* result = PHINode::Create(access.getType(), 2, "", access.getIterator());
       access.replaceAllUsesWith(result);
+      provenance_.replace(&access, result);
       result->addIncoming(&access, valid->getParent());
       result->addIncoming(resultOfNothing(access), invalid->getParent());
     }
@@ -231,9 +242,9 @@ class Checker {
   /// Zero. An exchange claims to succeed, so that a loop which retries it ends.
   static Constant* resultOfNothing(Instruction& access) {
     if (!isa<AtomicCmpXchgInst>(access)) return Constant::getNullValue(access.getType());
-    return ConstantStruct::get(cast<StructType>(access.getType()),
-                               {Constant::getNullValue(access.getOperand(1)->getType()),
-                                ConstantInt::getTrue(access.getContext())});
+    return ConstantStruct::get(
+        cast<StructType>(access.getType()),
+        {Constant::getNullValue(access.getOperand(1)->getType()), ConstantInt::getTrue(access.getContext())});
   }
 
   const KernelInfo& info_;

@@ -14,8 +14,9 @@ constexpr uint64_t localFence = 1;  // CLK_LOCAL_MEM_FENCE
 }  // namespace
 
 void BarrierCounts::markFences(llvm::Module& module) {
-  for (const StringRef name : {"_Z7barrierj", "_Z18work_group_barrierj", "_Z18work_group_barrierj12memory_scope",
-                               "_Z17sub_group_barrierj", "_Z17sub_group_barrierj12memory_scope"}) {
+  for (const StringRef name :
+       {"_Z7barrierj", "_Z18work_group_barrierj", "_Z18work_group_barrierj12memory_scope",
+        "_Z17sub_group_barrierj", "_Z17sub_group_barrierj12memory_scope"}) {
     for (CallInst* call : callsOf(module, name)) {
       CheckBuilder builder(call);
       builder.callOut(fenceMarker, {builder.getInt1(name.contains("sub_group")), call->getArgOperand(0)});
@@ -25,7 +26,8 @@ void BarrierCounts::markFences(llvm::Module& module) {
 
 BarrierCounts::BarrierCounts(Function& kernel)
     : kernel_(kernel),
-      hasSubGroups_(usesPrimitive(kernel, [](Primitive kind) { return kind == Primitive::SubGroupBarrier; })) {}
+      hasSubGroups_(
+          usesPrimitive(kernel, [](Primitive kind) { return kind == Primitive::SubGroupBarrier; })) {}
 
 std::array<Value*, 3> BarrierCounts::read(CheckBuilder& builder, Value* item) {
   for (AllocaInst*& counter : counters_) {
@@ -40,13 +42,15 @@ void BarrierCounts::finish() {
   CheckBuilder builder(kernel_.getContext());
   const auto add = [&](bool ofSubGroup, Value* amount) {
     AllocaInst* counter = counters_[ofSubGroup];
-    if (counter) builder.CreateStore(builder.CreateAdd(builder.CreateLoad(amount->getType(), counter), amount), counter);
+    if (counter)
+      builder.CreateStore(builder.CreateAdd(builder.CreateLoad(amount->getType(), counter), amount), counter);
   };
   for (CallInst* marker : callsOf(*kernel_.getParent(), fenceMarker)) {
     builder.SetInsertPoint(marker);
     Value* isUnfenced = builder.CreateIsNull(builder.CreateAnd(marker->getArgOperand(1), localFence));
     if (marker->getFunction() == &kernel_)
-      add(marker->getArgOperand(0) == builder.getTrue(), builder.CreateSExt(isUnfenced, builder.getInt64Ty()));
+      add(marker->getArgOperand(0) == builder.getTrue(),
+          builder.CreateSExt(isUnfenced, builder.getInt64Ty()));
     marker->eraseFromParent();
   }
   if (!counters_[0]) return;

@@ -24,7 +24,8 @@ class CheckBuilder : public llvm::IRBuilder<> {
   llvm::Constant* site(Site::Action action, const KernelInfo& kernel);
 
   /// Calls a function that touches none of the kernel's memory.
-  llvm::CallInst* callOut(llvm::StringRef name, llvm::ArrayRef<llvm::Value*> arguments, llvm::Type* result = nullptr);
+  llvm::CallInst* callOut(llvm::StringRef name, llvm::ArrayRef<llvm::Value*> arguments,
+                          llvm::Type* result = nullptr);
   /// Moves to a new block that is run, before the present position, in the rare event of `condition`.
   void enterIf(llvm::Value* condition);
 };

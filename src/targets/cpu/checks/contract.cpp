@@ -8,7 +8,8 @@ Checks checksOf(const Module& module) {
   const auto hint = module.hints.find("check");
   if (hint == module.hints.end()) return {};
   const std::optional<Checks> checks = parseChecks(hint->second);
-  if (!checks) fail(CL_INVALID_BUILD_OPTIONS, "-poclstatic-check takes bounds, races or all, not " + hint->second);
+  if (!checks)
+    fail(CL_INVALID_BUILD_OPTIONS, "-poclstatic-check takes bounds, races or all, not " + hint->second);
   return *checks;
 }
 

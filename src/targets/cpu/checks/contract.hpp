@@ -1,4 +1,4 @@
-// What checked code and the runtime agree on. The functions that it calls are at the end of inspection.cpp.
+// What checked code and the runtime agree on.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 
 #include "runtime/module.hpp"
 #include "runtime/settings.hpp"
+#include "targets/cpu/host_functions.hpp"
 
 namespace poclstatic::cpu {
 
@@ -37,7 +38,9 @@ struct Site {
 
   static constexpr bool writes(Action action) { return action == Write || action == AtomicWrite; }
 
-  std::string encode() const { return static_cast<char>(action) + std::string(kernel) + '\0' + std::string(line); }
+  std::string encode() const {
+    return static_cast<char>(action) + std::string(kernel) + '\0' + std::string(line);
+  }
   static Action actionOf(const char* encoding) { return static_cast<Action>(*encoding); }
   static Site decode(const char* encoding) {
     const std::string_view kernel = encoding + 1;
@@ -45,6 +48,8 @@ struct Site {
   }
 };
 
+/// Those that checked code calls, and their names.
+std::span<const HostFunction> checkFunctions();
 inline constexpr const char* reportAccessName = "__poclstatic_host_report_access";
 inline constexpr const char* reportBarrierName = "__poclstatic_host_report_barrier";
 inline constexpr const char* findExtentName = "__poclstatic_host_find_extent";

@@ -20,7 +20,8 @@ constexpr unsigned expectedOperand = 2;
 
 void checkSubGroup(CheckBuilder& builder, const KernelInfo& info) {
   Value* present = callPrimitive(builder, Primitive::Ballot, 0, builder.getInt32Ty(), builder.getInt32(1));
-  Value* arrived = builder.CreateZExt(builder.CreateUnaryIntrinsic(Intrinsic::ctpop, present), builder.getInt64Ty());
+  Value* arrived =
+      builder.CreateZExt(builder.CreateUnaryIntrinsic(Intrinsic::ctpop, present), builder.getInt64Ty());
   Value* size = builder.subGroupSize();
   Value* first = builder.CreateMul(builder.CreateUDiv(builder.linearLocalId(), size), size);
   Value* expected =
@@ -40,7 +41,8 @@ void countArrivals(CallInst& marker, uint64_t place) {
   };
   builder.CreateAtomicRMW(AtomicRMWInst::Add, counter(), builder.getInt32(1), {}, AtomicOrdering::Monotonic);
   callPrimitive(builder, Primitive::Barrier, 0, builder.getVoidTy());
-  Value* arrived = builder.CreateZExt(builder.CreateLoad(builder.getInt32Ty(), counter()), builder.getInt64Ty());
+  Value* arrived =
+      builder.CreateZExt(builder.CreateLoad(builder.getInt32Ty(), counter()), builder.getInt64Ty());
   builder.CreateStore(builder.getInt32(0), counter());
   SmallVector<Value*> arguments(marker.args());
   arguments[arrivedOperand] = arrived;
@@ -63,7 +65,8 @@ void markBarriers(Function& kernel, const KernelInfo& info) {
       checkSubGroup(builder, info);
       continue;
     }
-    SmallVector<Value*> arguments{builder.site(Site::GroupBarrier, info), builder.getInt64(0), builder.groupSize()};
+    SmallVector<Value*> arguments{builder.site(Site::GroupBarrier, info), builder.getInt64(0),
+                                  builder.groupSize()};
     append_range(arguments, builder.globalId());
     builder.callOut(arrivalMarker, arguments);
   }
@@ -87,8 +90,8 @@ void checkBarriers(Function& body, const Geometry& geometry, uint64_t& localVari
     builder.enterIf(builder.CreateIsNull(geometry.linearId(builder)));
     for (const auto& [index, marker] : enumerate(doubtful)) {
       const uint64_t place = localVariableBytes + index * sizeof(uint32_t);
-      builder.CreateStore(builder.getInt32(0),
-                          callPrimitive(builder, Primitive::LocalVariable, place, builder.getPtrTy(localSpace)));
+      builder.CreateStore(builder.getInt32(0), callPrimitive(builder, Primitive::LocalVariable, place,
+                                                             builder.getPtrTy(localSpace)));
       countArrivals(*marker, place);
     }
     localVariableBytes += roundUp(doubtful.size() * sizeof(uint32_t), arenaAlignment);

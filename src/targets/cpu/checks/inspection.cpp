@@ -32,13 +32,15 @@ struct Watch {
 constinit thread_local Watch* watch = nullptr;
 
 std::string itemText(const Size3& id) {
-  return "work-item (" + std::to_string(id[0]) + ", " + std::to_string(id[1]) + ", " + std::to_string(id[2]) + ")";
+  return "work-item (" + std::to_string(id[0]) + ", " + std::to_string(id[1]) + ", " + std::to_string(id[2]) +
+         ")";
 }
 
 std::string bytesText(uint64_t bytes) { return std::to_string(bytes) + (bytes == 1 ? " byte" : " bytes"); }
 
 std::string actionText(const Site& site) {
-  return std::string(site.action >= Site::AtomicRead ? "atomic " : "") + (Site::writes(site.action) ? "write" : "read");
+  return std::string(site.action >= Site::AtomicRead ? "atomic " : "") +
+         (Site::writes(site.action) ? "write" : "read");
 }
 
 std::string lineText(const Site& site) { return site.line.empty() ? "unknown line" : std::string(site.line); }
@@ -69,16 +71,19 @@ void report(const char* encoding, const void* detail, const Size3& item, const a
 /// `length` is that of an inner array which `index` is outside, or zero.
 void reportAccess(const char* encoding, const char* object, uint64_t size, int64_t offset, uint64_t bytes,
                   int64_t index, uint64_t length, size_t x, size_t y, size_t z) {
+  if (object == nullptr) object = "any object";
   const bool isInside = bytes <= size && static_cast<uint64_t>(offset) <= size - bytes;
   const bool isReadOnly = isInside && length == 0;
   report(encoding, isReadOnly ? object : nullptr, {x, y, z}, [&](const Site& site) -> Finding {
-    const std::string access = actionText(site) + " of " + bytesText(bytes) + " at offset " + std::to_string(offset);
+    const std::string access =
+        actionText(site) + " of " + bytesText(bytes) + " at offset " + std::to_string(offset);
     const std::string whole = object + (" (" + bytesText(size) + ")");
-    if (isReadOnly) return {"read-only " + keyOf(site, object), access + " of " + whole + ", which is read-only"};
-    return {"outside " + keyOf(site, object),
-            isInside ? access + " of " + whole + " has index " + std::to_string(index) +
-                           " in an inner array of " + std::to_string(length)
-                     : access + " is outside " + whole};
+    if (isReadOnly)
+      return {"read-only " + keyOf(site, object), access + " of " + whole + ", which is read-only"};
+    return {"outside " + keyOf(site, object), isInside ? access + " of " + whole + " has index " +
+                                                             std::to_string(index) +
+                                                             " in an inner array of " + std::to_string(length)
+                                                       : access + " is outside " + whole};
   });
   // Generated code has nothing to unwind.
   if (++watch->faults == maxFaults) std::longjmp(watch->escape, 1);
@@ -86,9 +91,10 @@ void reportAccess(const char* encoding, const char* object, uint64_t size, int64
 
 void reportBarrier(const char* encoding, uint64_t arrived, uint64_t expected, size_t x, size_t y, size_t z) {
   report(encoding, nullptr, {x, y, z}, [&](const Site& site) -> Finding {
-    return {"barrier " + keyOf(site, ""),
-            "only " + std::to_string(arrived) + " of the " + std::to_string(expected) + " work-items of its " +
-                (site.action == Site::SubGroupBarrier ? "sub-group" : "group") + " reach this barrier"};
+    return {"barrier " + keyOf(site, ""), "only " + std::to_string(arrived) + " of the " +
+                                              std::to_string(expected) + " work-items of its " +
+                                              (site.action == Site::SubGroupBarrier ? "sub-group" : "group") +
+                                              " reach this barrier"};
   });
 }
 
@@ -114,17 +120,18 @@ void beginGroup(size_t x, size_t y, size_t z, size_t width, size_t height) {
 Size3 globalIdOf(size_t item) {
   const Size3& start = watch->groupStart;
   const Size3& size = watch->groupSize;
-  return {start[0] + item % size[0], start[1] + item / size[0] % size[1], start[2] + item / size[0] / size[1]};
+  return {start[0] + item % size[0], start[1] + item / size[0] % size[1],
+          start[2] + item / size[0] / size[1]};
 }
 
 void reportRace(const RaceFinder::Access& access, const RaceFinder::Conflict& conflict) {
   report(access.by.site, conflict.earlier.site, globalIdOf(access.by.item), [&](const Site& site) -> Finding {
     const Site other = Site::decode(conflict.earlier.site);
     const auto [low, high] = std::minmax({keyOf(site, access.object), keyOf(other, access.object)});
-    return {"race " + low + '\n' + high,
-            actionText(site) + " at offset " + std::to_string(conflict.offset) + " of " + access.object +
-                " races with the " + actionText(other) + " by " + itemText(globalIdOf(conflict.earlier.item)) +
-                " at " + lineText(other)};
+    return {"race " + low + '\n' + high, actionText(site) + " at offset " + std::to_string(conflict.offset) +
+                                             " of " + access.object + " races with the " + actionText(other) +
+                                             " by " + itemText(globalIdOf(conflict.earlier.item)) + " at " +
+                                             lineText(other)};
   });
 }
 
@@ -187,7 +194,8 @@ Inspection::Inspection(const KernelLaunch& launch, KnownFaults& known)
     : known_(known), names_(launch.info().arguments.size()), extents_(names_.size()) {
   for (size_t index = 0; index < names_.size(); ++index) {
     const ArgumentInfo& argument = launch.info().arguments[index];
-    if (argument.kind != ArgumentKind::GlobalPointer && argument.kind != ArgumentKind::ConstantPointer) continue;
+    if (argument.kind != ArgumentKind::GlobalPointer && argument.kind != ArgumentKind::ConstantPointer)
+      continue;
     names_[index] = nameOfArgument(launch.info(), index);
     uint64_t address = 0;
     std::memcpy(&address, &launch.arguments[argument.offset], sizeof address);
@@ -199,7 +207,8 @@ Inspection::Inspection(const KernelLaunch& launch, KnownFaults& known)
     const std::string& name = names_[resource.argument];
     if (name.empty()) continue;
     const auto* shared = dynamic_cast<const SharedAllocation*>(resource.object.get());
-    const MemoryUse use = shared != nullptr ? MemoryUse{{}, shared->range(), Access::Update} : launch.use(resource);
+    const MemoryUse use =
+        shared != nullptr ? MemoryUse{{}, shared->range(), Access::Update} : launch.use(resource);
     extents_[resource.argument] = {use.bytes.begin, use.bytes.size(),
                                    use.access == Access::Read ? 0 : use.bytes.size(), name.c_str()};
   }
@@ -229,11 +238,12 @@ void Inspection::report(std::string key, const std::string& message) {
 }
 
 void Inspection::conclude(Command& command) {
-  if (isAbandoned_.load()) report("abandoned", "a launch was stopped after " + std::to_string(maxFaults) + " faults");
+  if (isAbandoned_.load())
+    report("abandoned", "a launch was stopped after " + std::to_string(maxFaults) + " faults");
   if (isFaulty_.load()) command.markFaulty();
   if (messages_.empty()) return;
   const Retiring retiring;
-  for (const std::string& message : messages_) command.context().tell(message);
+  for (const std::string& message : std::exchange(messages_, {})) command.context().tell(message);
   awaitCallbacks();
 }
 

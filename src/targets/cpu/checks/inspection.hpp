@@ -3,13 +3,11 @@
 
 #include <mutex>
 #include <set>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "runtime/operation.hpp"
 #include "targets/cpu/checks/contract.hpp"
-#include "targets/cpu/host_functions.hpp"
 #include "targets/cpu/job.hpp"
 
 namespace poclstatic::cpu {
@@ -58,8 +56,5 @@ class Inspection final : public Tasks {
   std::mutex mutex_;
   std::vector<std::string> messages_;
 };
-
-/// Those that checked code calls.
-std::span<const HostFunction> checkFunctions();
 
 }  // namespace poclstatic::cpu

@@ -4,7 +4,9 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Operator.h>
 
+#include "compiler/source_marks.hpp"
 #include "targets/cpu/codegen/variant.hpp"
+#include "targets/cpu/vectoriser/array_uses.hpp"
 
 namespace poclstatic::cpu {
 
@@ -26,14 +28,16 @@ std::string variableName(StringRef space, StringRef name) {
 std::string nameOf(const GlobalVariable& variable) {
   SmallVector<DIGlobalVariableExpression*, 1> descriptions;
   variable.getDebugInfo(descriptions);
-  return variableName(variable.getAddressSpace() == localSpace ? "local" : "constant",
-                      descriptions.empty() ? variable.getName().rtrim('.') : descriptions[0]->getVariable()->getName());
+  return variableName(
+      variable.getAddressSpace() == localSpace ? "local" : "constant",
+      descriptions.empty() ? variable.getName().rtrim('.') : descriptions[0]->getVariable()->getName());
 }
 
 Origin select(IRBuilderBase& builder, Value* condition, const Origin& first, const Origin& second) {
   Origin chosen = first;
   for (const auto field : originFields) {
-    if (first.*field != second.*field) chosen.*field = builder.CreateSelect(condition, first.*field, second.*field);
+    if (first.*field != second.*field)
+      chosen.*field = builder.CreateSelect(condition, first.*field, second.*field);
   }
   return chosen;
 }
@@ -48,8 +52,8 @@ PtrToIntOperator* pointerIn(Value* integer, unsigned depth = 0) {
   constexpr unsigned maxDepth = 6;
   if (auto* cast = dyn_cast<PtrToIntOperator>(integer)) return cast;
   const unsigned opcode = Operator::getOpcode(integer);
-  if (depth == maxDepth || !is_contained<ArrayRef<unsigned>>(
-                               {Instruction::Add, Instruction::Sub, Instruction::And, Instruction::Or}, opcode))
+  if (depth == maxDepth ||
+      !is_contained({Instruction::Add, Instruction::Sub, Instruction::And, Instruction::Or}, opcode))
     return nullptr;
   PtrToIntOperator* left = pointerIn(cast<User>(integer)->getOperand(0), depth + 1);
   PtrToIntOperator* right = pointerIn(cast<User>(integer)->getOperand(1), depth + 1);
@@ -61,8 +65,8 @@ PtrToIntOperator* pointerIn(Value* integer, unsigned depth = 0) {
 Value* Provenance::Place::offset(IRBuilderBase& builder) const {
   Value* sum = origin.offset;
   for (const auto& [index, scale] : terms) {
-    sum = builder.CreateAdd(
-        sum, builder.CreateMul(builder.CreateSExtOrTrunc(index, builder.getInt64Ty()), builder.getInt(scale)));
+    sum = builder.CreateAdd(sum, builder.CreateMul(builder.CreateSExtOrTrunc(index, builder.getInt64Ty()),
+                                                   builder.getInt(scale)));
   }
   return sum;
 }
@@ -72,14 +76,15 @@ void Provenance::markVariables(llvm::Module& module) {
     for (Instruction& address : make_early_inc_range(instructions(function))) {
       if (isa<AllocaInst>(address)) {
         for (const DbgVariableRecord* record : findDVRDeclares(&address)) {
-          address.setMetadata(nameKind, MDNode::get(module.getContext(), record->getVariable()->getRawName()));
+          address.setMetadata(nameKind,
+                              MDNode::get(module.getContext(), record->getVariable()->getRawName()));
         }
       } else if (const auto variable = programVariableAt(address)) {
         CheckBuilder builder(address.getNextNode());
-        CallInst* marker = builder.callOut(
-            variableMarker,
-            {&address, builder.getInt64(variable->size), builder.text(variableName("global", variable->name))},
-            address.getType());
+        CallInst* marker = builder.callOut(variableMarker,
+                                           {&address, builder.getInt64(variable->size),
+                                            builder.text(variableName("global", variable->name))},
+                                           address.getType());
         address.replaceUsesWithIf(marker, [&](Use& use) { return use.getUser() != marker; });
       }
     }
@@ -97,6 +102,9 @@ Provenance::Provenance(Function& kernel, const KernelInfo& info)
     : kernel_(kernel), info_(info), entry_(kernel.getContext()) {
   // A block of its own, which no check will split.
   BasicBlock& first = kernel.getEntryBlock();
+  for (AllocaInst* variable : arraysOf(kernel)) {
+    if (variable->isStaticAlloca() && variable != &first.front()) variable->moveBefore(first.begin());
+  }
   first.splitBasicBlock(first.getFirstNonPHIOrDbgOrAlloca());
   entry_.SetInsertPoint(first.getTerminator());
   entry_.SetCurrentDebugLocation({});
@@ -112,8 +120,15 @@ Provenance::Place Provenance::locate(IRBuilderBase& builder, Value* pointer) {
     pointer = cast<User>(pointer)->getOperand(0);
   }
   place.origin = of(pointer);
-  if (!constant.isZero()) place.origin.offset = builder.CreateAdd(place.origin.offset, builder.getInt(constant));
+  if (!constant.isZero())
+    place.origin.offset = builder.CreateAdd(place.origin.offset, builder.getInt(constant));
   return place;
+}
+
+void Provenance::replace(Value* pointer, Value* result) {
+  if (!origins_.contains(pointer)) return;
+  const Origin origin = of(pointer);
+  origins_[result] = origin;
 }
 
 Origin Provenance::of(Value* pointer) {
@@ -151,7 +166,8 @@ Origin Provenance::derive(Value* pointer) {
   }
   if (isa<FreezeInst>(pointer)) return of(instruction->getOperand(0));
   if (isa<IntToPtrInst>(pointer)) return ofInteger(*instruction);
-  if (auto* call = dyn_cast<CallInst>(pointer); call && call->getCalledOperand()->getName() == variableMarker) {
+  if (auto* call = dyn_cast<CallInst>(pointer);
+      call && call->getCalledOperand()->getName() == variableMarker) {
     Value* size = call->getArgOperand(1);
     return {builder.getInt64(0), size, size, call->getArgOperand(2), builder.getFalse()};
   }
@@ -168,21 +184,25 @@ Origin Provenance::ofArgument(Argument& argument) {
   };
   if (info.kind == ArgumentKind::Value) return whole(entry_.getInt64(info.size), name, privateSpace);
   if (info.kind == ArgumentKind::LocalPointer) {
-    LoadInst* size = entry_.CreateLoad(entry_.getInt64Ty(), inLaunch(offsetof(LaunchContext, arguments), info.offset));
+    LoadInst* size =
+        entry_.CreateLoad(entry_.getInt64Ty(), inLaunch(offsetof(LaunchContext, arguments), info.offset));
     size->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(kernel_.getContext(), {}));
     return whole(size, name, localSpace);
   }
   // The extents are those of the host's launch, and not of a block that it enqueues.
-  if (info_.hidden || (info.kind != ArgumentKind::GlobalPointer && info.kind != ArgumentKind::ConstantPointer))
+  if (info_.hidden ||
+      (info.kind != ArgumentKind::GlobalPointer && info.kind != ArgumentKind::ConstantPointer))
     return unknown();
-  Origin origin = ofExtent(entry_, inLaunch(offsetof(LaunchContext, extents), index * sizeof(Extent)), &argument);
+  Origin origin =
+      ofExtent(entry_, inLaunch(offsetof(LaunchContext, extents), index * sizeof(Extent)), &argument);
   origin.name = entry_.text(name);
   return origin;
 }
 
 Origin Provenance::ofExtent(CheckBuilder& builder, Value* extent, Value* pointer) {
   const auto field = [&](size_t offset) {
-    LoadInst* load = builder.CreateLoad(builder.getInt64Ty(), builder.CreatePtrAdd(extent, builder.getInt64(offset)));
+    LoadInst* load =
+        builder.CreateLoad(builder.getInt64Ty(), builder.CreatePtrAdd(extent, builder.getInt64(offset)));
     load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(kernel_.getContext(), {}));
     return load;
   };
@@ -220,7 +240,8 @@ Origin Provenance::search(Instruction& pointer) {
   CheckBuilder builder(pointer.getContext());
   Value* address = moveAfter(builder, pointer).CreatePtrToInt(&pointer, builder.getInt64Ty());
   if (space != localSpace) {
-    found = ofExtent(builder, builder.callOut(findExtentName, {address}, builder.getPtrTy(globalSpace)), &pointer);
+    found = ofExtent(builder, builder.callOut(findExtentName, {address}, builder.getPtrTy(globalSpace)),
+                     &pointer);
     if (space != genericSpace) return found;
   }
 
@@ -241,8 +262,8 @@ Origin Provenance::search(Instruction& pointer) {
 }
 
 Origin Provenance::whole(Value* size, const Twine& name, unsigned space) {
-  return {entry_.getInt64(0), size, space == constantSpace ? entry_.getInt64(0) : size, entry_.text(name.str()),
-          entry_.getInt1(space == localSpace)};
+  return {entry_.getInt64(0), size, space == constantSpace ? entry_.getInt64(0) : size,
+          entry_.text(name.str()), entry_.getInt1(space == localSpace)};
 }
 
 Origin Provenance::unknown() {

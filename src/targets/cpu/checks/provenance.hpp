@@ -36,6 +36,9 @@ class Provenance {
 
   Place locate(llvm::IRBuilderBase& builder, llvm::Value* pointer);
 
+  /// `pointer` has been guarded, and its uses are now those of `result`.
+  void replace(llvm::Value* pointer, llvm::Value* result);
+
   /// Optimisations would lose the names and bounds of variables, so these calls bracket them.
   static void markVariables(llvm::Module& module);
   static void unmarkVariables(llvm::Module& module);

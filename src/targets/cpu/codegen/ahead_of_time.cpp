@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "builtins/images/layout.h"
+#include "compiler/isolation.hpp"
 #include "compiler/kernel_module.hpp"
 #include "runtime/image_format.hpp"
 #include "targets/cpu/codegen/generate.hpp"
@@ -86,6 +87,8 @@ class Rehearsal {
     return std::move(variants_);
   }
 
+  Variant likeliest() const { return compile({LocalSize, ImageFormat}); }
+
  private:
   using enum Fact::Kind;
 
@@ -93,7 +96,7 @@ class Rehearsal {
 
   /// The first serves every footprint that has no different code of its own.
   void addLikely() {
-    variants_.push_back(compile({LocalSize, ImageFormat}));
+    variants_.push_back(likeliest());
     for (size_t index = 1; index < typicalFootprints.size(); ++index) {
       Variant variant = compile({LocalSize, ImageFormat}, typicalFootprints[index]);
       if (variant.object == variants_.front().object) continue;
@@ -143,6 +146,14 @@ class Rehearsal {
 std::vector<Variant> generateAheadOfTime(const Module& module, const KernelInfo& kernel,
                                          const InstructionSet& instructions) {
   return Rehearsal(module, kernel, instructions).run();
+}
+
+std::string reportAheadOfTime(const Module& module) {
+  const InstructionSet instructions(module);
+  std::string report;
+  for (const KernelInfo& kernel : module.kernels)
+    runIsolated([&] { report += Rehearsal(module, kernel, instructions).likeliest().report; });
+  return report;
 }
 
 }  // namespace poclstatic::cpu

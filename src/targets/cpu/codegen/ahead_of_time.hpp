@@ -10,4 +10,7 @@ namespace poclstatic::cpu {
 std::vector<Variant> generateAheadOfTime(const Module& module, const KernelInfo& kernel,
                                          const InstructionSet& instructions);
 
+/// The vectorisation report of the first of those, for each kernel. Throws Error.
+std::string reportAheadOfTime(const Module& module);
+
 }  // namespace poclstatic::cpu

@@ -15,6 +15,7 @@
 #include "targets/cpu/codegen/retry_loops.hpp"
 #include "targets/cpu/codegen/specialise.hpp"
 #include "targets/cpu/codegen/tallies.hpp"
+#include "targets/cpu/debugging/instruments.hpp"
 #include "targets/cpu/vectoriser/driver.hpp"
 #include "targets/cpu/vectoriser/extra_barriers.hpp"
 #include "targets/cpu/vectoriser/idle_barriers.hpp"
@@ -151,14 +152,16 @@ class Generator {
         assumptions_(assumptions),
         launch_(assumptions.launch),
         instructions_(instructions),
-        machine_(instructions_) {}
+        machine_(instructions_),
+        instruments_(program, launch_) {}
 
   Variant generate(Tuning tuning) {
     context_.setDiscardValueNames(true);
-    module_ = extractKernel(program_, launch_.kernel, context_);
+    module_ = extractKernel(program_, launch_.kernel, context_, instruments_.needDebugInfo());
     machine_.adopt(*module_);
     const PassScope passes(machine_.target());
 
+    instruments_.beforeInlining(*module_);
     const auto [body, localVariableBytes] =
         makeKernelBody(*module_, launch_.kernel, instructions_.unit.fusedMultiplyAdd);
     const Workload workload = estimateWorkload(*body, launch_);
@@ -182,6 +185,7 @@ class Generator {
     if (variant_.tuned && hasScalarLoops_) vectoriseInnerLoops(*entry);
     for (Function& function : *module_) relaxAlignment(function);
     for (Function& function : *module_) widenHalfIntrinsics(function);
+    instruments_.beforeEmitting(*entry);
     inspect("final");
     if (hintOf(program_, "dump") == "assembly") errs() << machine_.emitAssembly(*module_);
 
@@ -264,12 +268,14 @@ class Generator {
   }
 
   Function* vectorise(Function& body, PlanRequest& request) {
+    instruments_.beforePlanning(body, request.geometry, variant_);
     planKernel(body, request);
     if (request.tuned && !request.keepsVectors) unrollShortArrays(body, request.geometry.axes());
     if (request.tuned) removeIdleBarriers(body, request.geometry.axes());
     addBarriersAtJoins(body, request.geometry.axes());
     if (request.tuned) chooseLoopOrder(body, request);
     if (request.memory.beyondCache) addPrefetches(body, request);
+    instruments_.beforePlacingMemory(body);
     GroupState state(request.geometry);
     request.tileBytesPerItem = placePrivateMemory(body, request.geometry, state, !request.keepsVectors);
     if (!request.keepsVectors) scalarise(body, request.geometry.axes());
@@ -294,6 +300,7 @@ class Generator {
                << (plan.fast ? ", fast" : "") << (plan.careful ? ", careful\n" : "\n");
       }
     }
+    instruments_.afterPlanning(regions, plans, request, variant_);
     inspect("planned");
     Function* entry = declareEntry(*module_);
     emitDriver(*entry, regions, plans, request);
@@ -317,6 +324,7 @@ class Generator {
   const LaunchFacts& launch_;
   const InstructionSet instructions_;
   const Machine machine_;
+  Instruments instruments_;
   LLVMContext context_;
   std::unique_ptr<llvm::Module> module_;
   Variant variant_;

@@ -12,6 +12,7 @@
 
 #include "architecture/architecture.hpp"
 #include "runtime/error.hpp"
+#include "targets/cpu/checks/contract.hpp"
 #include "targets/cpu/host_functions.hpp"
 
 namespace poclstatic::cpu {
@@ -51,7 +52,8 @@ std::span<const Routine> libraryRoutines() {
 }
 
 uint64_t addressOfRoutine(std::string_view name) {
-  for (const std::span routines : {libraryRoutines(), architecture::supportRoutines(), hostFunctions()}) {
+  for (const std::span routines :
+       {libraryRoutines(), architecture::supportRoutines(), hostFunctions(), checkFunctions()}) {
     const auto found = std::ranges::find(routines, name, &Routine::name);
     if (found != routines.end()) return reinterpret_cast<uintptr_t>(found->address);
   }
@@ -102,6 +104,14 @@ class Linker {
     }
     expect(entry != nullptr);
     return entry;
+  }
+
+  /// After the link: the object file, with the addresses of its sections.
+  std::string placedObject() const {
+    std::string placed(object_);
+    const uint64_t start = table<Elf64_Ehdr>(0, sizeof(Elf64_Ehdr)).front().e_shoff;
+    std::memcpy(&placed[start], sections_.data(), sections_.size() * sizeof(Elf64_Shdr));
+    return placed;
   }
 
  private:
@@ -175,7 +185,7 @@ class Linker {
 
 void LoadedCode::Unmap::operator()(std::byte* start) const { munmap(start, size); }
 
-LoadedCode::LoadedCode(const std::string& object) {
+LoadedCode::LoadedCode(const std::string& object, const std::string& name, bool tellsDebugger) {
   Linker linker(object);
   const size_t size = linker.imageSize();
   void* image = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -184,6 +194,8 @@ LoadedCode::LoadedCode(const std::string& object) {
   entry_ = linker.link(memory_.get());
   __builtin___clear_cache(static_cast<char*>(image), static_cast<char*>(image) + size);
   if (mprotect(image, size, PROT_READ | PROT_EXEC) != 0) refuse("the system forbids executable memory");
+  addToPerfMap(image, size, name);
+  if (tellsDebugger) debuggerEntry_.emplace(linker.placedObject());
 }
 
 }  // namespace poclstatic::cpu

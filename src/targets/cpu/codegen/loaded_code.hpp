@@ -1,9 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "targets/cpu/codegen/variant.hpp"
+#include "targets/cpu/debugging/tools.hpp"
 
 namespace poclstatic::cpu {
 
@@ -11,8 +13,8 @@ namespace poclstatic::cpu {
 /// functions and no others. Needs no LLVM.
 class LoadedCode {
  public:
-  /// Throws Error.
-  explicit LoadedCode(const std::string& object);
+  /// The name is for a profiler. Throws Error.
+  LoadedCode(const std::string& object, const std::string& name, bool tellsDebugger);
 
   Entry entry() const { return entry_; }
 
@@ -22,6 +24,7 @@ class LoadedCode {
     void operator()(std::byte* start) const;
   };
   std::unique_ptr<std::byte, Unmap> memory_{nullptr, {0}};
+  std::optional<DebuggerEntry> debuggerEntry_;
   Entry entry_ = nullptr;
 };
 

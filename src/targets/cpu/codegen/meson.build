@@ -1,6 +1,7 @@
 core_sources += files('facts.cpp', 'instruction_set.cpp', 'loaded_code.cpp')
 substitute_sources += files('absent.cpp')
 sources += files(
+  'ahead_of_time.cpp',
   'atomic_extremes.cpp',
   'generate.cpp',
   'half_intrinsics.cpp',

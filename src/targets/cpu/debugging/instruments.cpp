@@ -3,6 +3,7 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 
+#include "runtime/text.hpp"
 #include "targets/cpu/checks/accesses.hpp"
 #include "targets/cpu/checks/divergence.hpp"
 #include "targets/cpu/debugging/report.hpp"
@@ -18,8 +19,19 @@ namespace {
 bool isStub(const Function& kernel) {
   return any_of(instructions(kernel), [&](const Instruction& instruction) {
     const auto* call = dyn_cast<CallInst>(&instruction);
-    return call && call->getCalledOperand()->getName() == ("__clang_ocl_kern_imp_" + kernel.getName() + ".").str();
+    return call &&
+           call->getCalledOperand()->getName() == ("__clang_ocl_kern_imp_" + kernel.getName() + ".").str();
   });
+}
+
+std::string headingOf(const KernelInfo& kernel, const PlanRequest& request) {
+  const Geometry& geometry = request.geometry;
+  std::string heading = "kernel '" + printable(kernel.name) + "', " +
+                        (request.tuned ? "tuned" : "not tuned") + ", for a " +
+                        std::to_string(geometry.dimensions) + "-D range";
+  for (unsigned axis = 0; axis < geometry.dimensions && !is_contained(geometry.localSize, 0); ++axis)
+    heading += (axis == 0 ? " in groups of " : " x ") + std::to_string(geometry.localSize[axis]);
+  return heading + ":\n";
 }
 
 }  // namespace
@@ -28,11 +40,12 @@ Instruments::Instruments(const Module& program, const LaunchFacts& launch)
     : launch_(launch),
       checks_(checksOf(program)),
       reports_(program.hints.contains("report")),
-      debugs_(program.hints.contains("debugger")) {}
+      debugs_(program.debug && program.hints.contains("tier") && program.hints.at("tier") == "reference") {}
 
 void Instruments::beforeInlining(llvm::Module& module) {
   if (!needDebugInfo()) return;
   Function& kernel = *module.getFunction(launch_.kernel.name);
+  debugs_ &= !module.debug_compile_units().empty();
   markPrimitives(module);
   if (isStub(kernel)) stripDebugInfo(kernel);
   if (debugs_) variables_.pin(kernel, checks_.any());
@@ -44,9 +57,8 @@ void Instruments::beforeInlining(llvm::Module& module) {
   }
 }
 
-void Instruments::beforePlanning(Function& body, PlanRequest& request, Variant& variant) const {
-  if (debugs_ && !request.hasSubGroups) request.forced.width = 1;
-  if (checks_.bounds) checkBarriers(body, request.geometry, variant.localVariableBytes);
+void Instruments::beforePlanning(Function& body, const Geometry& geometry, Variant& variant) const {
+  if (checks_.bounds) checkBarriers(body, geometry, variant.localVariableBytes);
 }
 
 void Instruments::beforePlacingMemory(Function& body) const {
@@ -55,7 +67,7 @@ void Instruments::beforePlacingMemory(Function& body) const {
 
 void Instruments::afterPlanning(const Regions& regions, ArrayRef<Plan> plans, const PlanRequest& request,
                                 Variant& variant) {
-  if (reports_) variant.report = reportPlans(regions, plans, request);
+  if (reports_) variant.report = headingOf(launch_.kernel, request) + reportPlans(regions, plans, request);
   if (debugs_) {
     variables_.inlineRegions(regions, launch_.kernel);
   } else if (reports_) {

@@ -14,11 +14,9 @@ class Instruments {
   Instruments(const Module& program, const LaunchFacts& launch);
 
   bool needDebugInfo() const { return checks_.any() || reports_ || debugs_; }
-  /// Then work-items run one at a time, and the code is not tuned.
-  bool serveDebugger() const { return debugs_; }
 
   void beforeInlining(llvm::Module& module);
-  void beforePlanning(llvm::Function& body, PlanRequest& request, Variant& variant) const;
+  void beforePlanning(llvm::Function& body, const Geometry& geometry, Variant& variant) const;
   void beforePlacingMemory(llvm::Function& body) const;
   void afterPlanning(const Regions& regions, llvm::ArrayRef<Plan> plans, const PlanRequest& request,
                      Variant& variant);
@@ -28,7 +26,7 @@ class Instruments {
   const LaunchFacts& launch_;
   const Checks checks_;
   const bool reports_;
-  const bool debugs_;
+  bool debugs_;
   DebugVariables variables_;
 };
 

@@ -31,7 +31,8 @@ std::string axisName(unsigned axis) { return {static_cast<char>('x' + axis)}; }
 
 std::string tileText(const Tile& tile) {
   if (tile.width == 1)
-    return tile.rows == 1 ? "width 1" : "width 1, with " + std::to_string(tile.rows) + " work-items interleaved";
+    return tile.rows == 1 ? "width 1"
+                          : "width 1, with " + std::to_string(tile.rows) + " work-items interleaved";
   std::string text = "width " + std::to_string(tile.width) + " along " + axisName(tile.laneAxis);
   if (tile.registers > 1) text += ", " + std::to_string(tile.registers) + " vectors at a time";
   if (tile.rows > 1) text += ", " + std::to_string(tile.rows) + " rows along " + axisName(tile.rowAxis);
@@ -54,8 +55,10 @@ class Remarks {
       for (Instruction& instruction : *block) {
         const std::string remark = shapes_.variesByLane(&instruction) ? remarkOn(instruction) : "";
         if (remark.empty()) continue;
-        const std::string place = lineOf(instruction) != 0 ? sourceLine(instruction.getDebugLoc()) + ": " : "";
-        lines.emplace(lineOf(instruction), (Twine(place) + prefix + remark + (isRare ? " (on a rare path)" : "")).str());
+        const std::string place =
+            lineOf(instruction) != 0 ? sourceLine(instruction.getDebugLoc()) + ": " : "";
+        lines.emplace(lineOf(instruction),
+                      (Twine(place) + prefix + remark + (isRare ? " (on a rare path)" : "")).str());
       }
     }
   }
@@ -63,9 +66,11 @@ class Remarks {
  private:
   std::string remarkOn(Instruction& instruction) const {
     if (primitiveOf(&instruction) || isa<PHINode>(instruction) || instruction.isTerminator()) return "";
-    if (isa<LoadInst, StoreInst>(instruction) && hasVectorForm(instruction)) return remarkOnAccess(instruction);
+    if (isa<LoadInst, StoreInst>(instruction) && hasVectorForm(instruction))
+      return remarkOnAccess(instruction);
     if (instruction.isAtomic()) {
-      const bool isJoined = isa<AtomicRMWInst>(instruction) && !shapes_.variesByLane(instruction.getOperand(0));
+      const bool isJoined =
+          isa<AtomicRMWInst>(instruction) && !shapes_.variesByLane(instruction.getOperand(0));
       return isJoined ? "" : "scalarised atomic: no vector instruction is atomic";
     }
     if (instruction.isIntDivRem() && instruction.getType()->getScalarSizeInBits() > 32)
@@ -74,11 +79,12 @@ class Remarks {
     if (!call || hasVectorForm(instruction) || call->getIntrinsicID() == Intrinsic::prefetch) return "";
     if (isa<MemIntrinsic>(call)) return "scalarised copy: it moves a whole struct or array";
     const Function* callee = call->getCalledFunction();
-    const char* reason = isa<IntrinsicInst>(call)                        ? "it has no vector form"
-                         : !callee || callee->isDeclaration()            ? "it is the runtime's"
-                         : !callee->hasFnAttribute(ownFunctionAttribute) ? "this part of a built-in is kept out of line"
-                         : callee->hasFnAttribute(Attribute::NoInline)   ? "it is marked noinline"
-                                                                         : "it is too large to inline";
+    const char* reason = isa<IntrinsicInst>(call)             ? "it has no vector form"
+                         : !callee || callee->isDeclaration() ? "it is the runtime's"
+                         : !callee->hasFnAttribute(ownFunctionAttribute)
+                             ? "this part of a built-in is kept out of line"
+                         : callee->hasFnAttribute(Attribute::NoInline) ? "it is marked noinline"
+                                                                       : "it is too large to inline";
     return "scalarised call of " + calleeName(*call) + ": " + reason;
   }
 
@@ -89,9 +95,11 @@ class Remarks {
     if (pattern != Access::Pattern::Strided && pattern != Access::Pattern::Scattered) return "";
     const std::string kind = isa<LoadInst>(instruction) ? "gather: " : "scatter: ";
     if (pattern == Access::Pattern::Strided) {
-      return kind + "neighbours along " + axisName(tile_.laneAxis) + " are " + std::to_string(std::abs(shape.stride)) +
-             " bytes apart";
+      return kind + "neighbours along " + axisName(tile_.laneAxis) + " are " +
+             std::to_string(std::abs(shape.stride)) + " bytes apart";
     }
+    if (address->getType()->getPointerAddressSpace() == privateSpace)
+      return kind + "the work-items have different indices into a private array";
     return kind + "the address " + causeOf(*cast<Instruction>(address)) +
            (isOftenContiguous(instruction) ? "; where it is contiguous, a plain move is used" : "");
   }
@@ -109,16 +117,22 @@ class Remarks {
     const std::string where = at(*step);
     if (step->isAtomic()) return "depends on the atomic operation" + where;
     if (isa<LoadInst>(step)) {
-      return lineOf(*step) == 0 || objectOf(*step).starts_with("state") ? "depends on a value that is kept in memory"
-                                                                        : "depends on the value loaded" + where;
+      return step->getOperand(0)->getType()->getPointerAddressSpace() == privateSpace
+                 ? "depends on a value from a private array, or from before a barrier"
+                 : "depends on the value loaded" + where;
     }
-    if (isa<PHINode>(step)) return "depends on the path that each work-item took through a branch or a loop" + where;
+    if (isa<PHINode>(step))
+      return "depends on the path that each work-item took through a branch or a loop" + where;
     if (isa<SelectInst, MinMaxIntrinsic>(step)) return "is chosen or clamped" + where;
     if (isa<CallInst>(step)) return "depends on the call" + where;
     if (step->getType()->isFPOrFPVectorTy()) return "is computed in floating point" + where;
     if (step->isIntDivRem()) return "comes from the division" + where;
-    if (is_contained<ArrayRef<unsigned>>({Instruction::Mul, Instruction::Shl}, step->getOpcode()))
-      return "has a stride that is not known when compiling" + (where.empty() ? "" : ", from the product" + where);
+    const auto varies = [&](const Value* operand) { return shapes_.variesByLane(operand); };
+    if (step->getOpcode() == Instruction::Mul && all_of(step->operands(), varies))
+      return "comes from the product of two values that vary" + where;
+    if (is_contained({Instruction::Mul, Instruction::Shl}, step->getOpcode()))
+      return "has a stride that is not known when compiling" +
+             (where.empty() ? "" : ", from the product" + where);
     if (isa<CastInst>(step)) return "passes through fewer than 32 bits" + where;
     return "comes from the shift, mask or remainder" + where;
   }
@@ -133,7 +147,8 @@ std::string whyNoVectors(Function& body, const PlanRequest& request) {
   if (request.forced.width == 1) return "the build options ask for it";
   if (request.mayWait) {
     const Instruction* awaited = findAwaitedAccess(BlockOrder(body));
-    return awaited ? "a loop ends on the atomic or volatile access" + at(*awaited) + ", so it may wait for another work-item"
+    return awaited ? "a loop ends on the atomic or volatile access" + at(*awaited) +
+                         ", so it may wait for another work-item"
                    : "a loop in the kernel may wait for another work-item";
   }
   const Size3& extent = request.typicalExtent;
@@ -164,7 +179,8 @@ std::map<uint64_t, const Instruction*> findBarriers(ArrayRef<Plan> plans) {
     for (const Instruction& store : instructions((plan.careful ? plan.careful : plan.fast).body)) {
       const auto slot = isa<StoreInst>(store) ? primitiveOf(store.getOperand(1)) : std::nullopt;
       if (!slot || slot->kind != Primitive::Slot || slot->index > pausedRegionSlot) continue;
-      if (const auto* region = dyn_cast<ConstantInt>(store.getOperand(0))) barriers[region->getZExtValue()] = &store;
+      if (const auto* region = dyn_cast<ConstantInt>(store.getOperand(0)))
+        barriers[region->getZExtValue()] = &store;
     }
   }
   return barriers;
@@ -181,8 +197,8 @@ std::string reportPlans(const Regions& regions, ArrayRef<Plan> plans, const Plan
     const std::string start = index == 0       ? "from the start"
                               : region.resumes ? "in each round, taken breadth-first, of the loop"
                                                : "after the barrier";
-    byLine.emplace(barrier ? lineOf(*barrier) : 0, "  " + printable(start + (barrier ? at(*barrier) : "")) + ": " +
-                                                       reportRegion(plans[index], request) + '\n');
+    byLine.emplace(barrier ? lineOf(*barrier) : 0, "  " + printable(start + (barrier ? at(*barrier) : "")) +
+                                                       ": " + reportRegion(plans[index], request) + '\n');
   }
   std::string report;
   for (const auto& [line, text] : byLine) report += text;

@@ -59,17 +59,18 @@ DebuggerEntry::~DebuggerEntry() {
   tellDebugger(DebuggerList::Remove, link_);
 }
 
-void addToPerfMap(AddressRange code, const std::string& name) {
+void addToPerfMap(const void* code, size_t size, const std::string& name) {
   if (!settings().perfMap) return;
   // perf fixes the path, in a directory where anyone can have put something.
   const std::string path = "/tmp/perf-" + std::to_string(getpid()) + ".map";
-  const Descriptor file(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600));
+  const Descriptor file(
+      open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600));
   struct stat status{};
   if (fstat(file.number(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_uid != geteuid() ||
       status.st_nlink != 1)
     return;
   std::array<char, 40> place{};
-  std::snprintf(place.data(), place.size(), "%" PRIxPTR " %zx ", code.begin, code.size());
+  std::snprintf(place.data(), place.size(), "%" PRIxPTR " %zx ", reinterpret_cast<uintptr_t>(code), size);
   const std::string line = place.data() + printable(name) + '\n';
   if (fileMayGrowTo(status.st_size + line.size())) file.write(line);
 }

@@ -4,8 +4,6 @@
 #include <cstdint>
 #include <string>
 
-#include "runtime/arithmetic.hpp"
-
 namespace poclstatic::cpu {
 
 /// While it lives, gdb knows an object file whose section headers say where it was loaded.
@@ -30,6 +28,6 @@ class DebuggerEntry {
 };
 
 /// Names the code for `perf report`, if POCLSTATIC_PERF_MAP asks for that.
-void addToPerfMap(AddressRange code, const std::string& name);
+void addToPerfMap(const void* code, size_t size, const std::string& name);
 
 }  // namespace poclstatic::cpu

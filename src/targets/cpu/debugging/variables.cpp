@@ -16,19 +16,34 @@ using namespace llvm;
 namespace {
 
 constexpr StringLiteral markerName = "debug.variable";
+constexpr StringLiteral lineMarkerName = "debug.line";
 constexpr std::pair<StringLiteral, Primitive> idFields[] = {
     {"global_id", Primitive::GlobalId}, {"local_id", Primitive::LocalId}, {"group_id", Primitive::GroupId}};
 
-bool isMarker(const Instruction& instruction) {
+bool isMarker(const Instruction& instruction, StringRef name = markerName) {
   const auto* call = dyn_cast<CallInst>(&instruction);
-  return call && call->getCalledOperand()->getName() == markerName;
+  return call && call->getCalledOperand()->getName() == name;
 }
 
 void callMarker(IRBuilderBase& builder, Value* address, size_t index) {
   FunctionCallee marker = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
       markerName, builder.getVoidTy(), builder.getPtrTy(), builder.getInt64Ty());
   cast<Function>(marker.getCallee())->addFnAttr(Attribute::NoMerge);
-  builder.CreateCall(marker, {builder.CreateAddrSpaceCast(address, builder.getPtrTy()), builder.getInt64(index)});
+  builder.CreateCall(marker,
+                     {builder.CreateAddrSpaceCast(address, builder.getPtrTy()), builder.getInt64(index)});
+}
+
+/// So that every line has an instruction to stop at, even `break;`.
+void markLines(Function& function) {
+  for (BasicBlock& block : function) {
+    unsigned line = 0;
+    for (Instruction& instruction : make_range(block.getFirstInsertionPt(), block.end())) {
+      const DebugLoc& location = instruction.getDebugLoc();
+      if (location && location.getLine() != 0 &&
+          std::exchange(line, location.getLine()) != location.getLine())
+        CheckBuilder(&instruction).callOut(lineMarkerName, {});
+    }
+  }
 }
 
 void announceIds(Function& kernel) {
@@ -45,15 +60,16 @@ void announceIds(Function& kernel) {
 
 DIType* typeOfIds(DIBuilder& builder) {
   constexpr uint64_t bits = 3 * 64;
-  DIType* triple = builder.createArrayType(bits, 0, builder.createBasicType("size_t", 64, dwarf::DW_ATE_unsigned),
-                                           builder.getOrCreateArray(builder.getOrCreateSubrange(0, 3)));
+  DIType* triple =
+      builder.createArrayType(bits, 0, builder.createBasicType("size_t", 64, dwarf::DW_ATE_unsigned),
+                              builder.getOrCreateArray(builder.getOrCreateSubrange(0, 3)));
   SmallVector<Metadata*> members;
   for (const auto& [name, primitive] : idFields) {
-    members.push_back(
-        builder.createMemberType(nullptr, name, nullptr, 0, bits, 0, members.size() * bits, DINode::FlagZero, triple));
+    members.push_back(builder.createMemberType(nullptr, name, nullptr, 0, bits, 0, members.size() * bits,
+                                               DINode::FlagZero, triple));
   }
-  return builder.createStructType(nullptr, "", nullptr, 0, members.size() * bits, 0, DINode::FlagZero, nullptr,
-                                  builder.getOrCreateArray(members));
+  return builder.createStructType(nullptr, "", nullptr, 0, members.size() * bits, 0, DINode::FlagZero,
+                                  nullptr, builder.getOrCreateArray(members));
 }
 
 /// Every read and write then happens, and in the order of the source.
@@ -69,7 +85,8 @@ AllocaInst* copyOf(AllocaInst& variable) {
   auto* copy = cast<AllocaInst>(variable.clone());
   copy->insertBefore(variable.getIterator());
   for (User* user : variable.users()) {
-    if (auto* store = dyn_cast<StoreInst>(user)) IRBuilder<>(store).CreateStore(store->getValueOperand(), copy);
+    if (auto* store = dyn_cast<StoreInst>(user))
+      IRBuilder<>(store).CreateStore(store->getValueOperand(), copy);
   }
   return copy;
 }
@@ -117,7 +134,8 @@ void DebugVariables::adoptGlobals(Function& function) {
   DIBuilder builder(*function.getParent());
   const auto adopt = [&](Value* address, const DIGlobalVariable& global) {
     announce(function, address,
-             builder.createAutoVariable(scope, global.getName(), global.getFile(), global.getLine(), global.getType()));
+             builder.createAutoVariable(scope, global.getName(), global.getFile(), global.getLine(),
+                                        global.getType()));
   };
   References references;
   for (GlobalValue* value : references.of(function)) {
@@ -136,16 +154,14 @@ void DebugVariables::adoptGlobals(Function& function) {
 }
 
 void DebugVariables::pin(Function& kernel, bool copiesPointers) {
-  llvm::Module& module = *kernel.getParent();
-  for (Function& function : module) {
+  for (Function& function : *kernel.getParent()) {
     if (function.isDeclaration() || !function.getSubprogram()) continue;
     function.getSubprogram()->replaceLinkageName(nullptr);
+    markLines(function);
     adoptGlobals(function);
     pinVariables(function, copiesPointers);
   }
   announceIds(kernel);
-  for (GlobalVariable& variable : module.globals()) variable.eraseMetadata(LLVMContext::MD_dbg);
-  for (DICompileUnit* unit : module.debug_compile_units()) unit->replaceGlobalVariables(nullptr);
 }
 
 void DebugVariables::announceAfterBarriers(Function& body) {
@@ -181,11 +197,13 @@ void DebugVariables::inlineRegions(const Regions& regions, const KernelInfo& ker
     for (Instruction& instruction : instructions(*region.body)) {
       const DebugLoc location = instruction.getDebugLoc();
       if (location && instruction.mayReadOrWriteMemory()) {
-        instruction.setDebugLoc(DILocation::get(context, location.getLine(), location.getCol(), location.getScope(),
+        instruction.setDebugLoc(DILocation::get(context, location.getLine(), location.getCol(),
+                                                location.getScope(),
                                                 DebugLoc::appendInlinedAt(location, call, context, known)));
       } else {
         // Arithmetic may have moved far from its line.
-        instruction.setDebugLoc(isa<CallInst>(instruction) ? DebugLoc(DILocation::get(context, 0, 0, driver_)) : DebugLoc());
+        instruction.setDebugLoc(isa<CallInst>(instruction) ? DebugLoc(DILocation::get(context, 0, 0, driver_))
+                                                           : DebugLoc());
       }
     }
   }
@@ -195,6 +213,8 @@ void DebugVariables::describe(Function& entry) const {
   llvm::Module& module = *entry.getParent();
   LLVMContext& context = module.getContext();
   entry.setSubprogram(driver_);
+  for (GlobalVariable& variable : module.globals()) variable.eraseMetadata(LLVMContext::MD_dbg);
+  for (DICompileUnit* unit : module.debug_compile_units()) unit->replaceGlobalVariables(nullptr);
   DIBuilder builder(module);
   DIType* idsType = typeOfIds(builder);
   DenseMap<DISubprogram*, DILocalVariable*> idVariables;
@@ -206,6 +226,7 @@ void DebugVariables::describe(Function& entry) const {
     function.addFnAttr(Attribute::OptimizeNone);
     function.addFnAttr("frame-pointer", "all");
 
+    Value* scratch = IRBuilder<>(&function.getEntryBlock().front()).CreateAlloca(Type::getInt1Ty(context));
     DenseMap<std::pair<DILocalVariable*, DILocation*>, AllocaInst*> slots;
     const auto slotOf = [&](DILocalVariable* variable, DILocation* call, AllocaInst* shared = nullptr) {
       AllocaInst*& slot = slots[{variable, call}];
@@ -224,14 +245,20 @@ void DebugVariables::describe(Function& entry) const {
       if (&function == &entry && location && location->getInlinedAt()) {
         DISubprogram* scope = location->getScope()->getSubprogram();
         DILocalVariable*& ids = idVariables[scope];
-        if (!ids) ids = builder.createAutoVariable(scope, "work_item", scope->getFile(), scope->getLine(), idsType);
+        if (!ids)
+          ids = builder.createAutoVariable(scope, "work_item", scope->getFile(), scope->getLine(), idsType);
         slotOf(ids, location->getInlinedAt(), slotOf(nullptr, nullptr));
+      }
+      if (isMarker(instruction, lineMarkerName)) {
+        IRBuilder<>(&instruction).CreateStore(ConstantInt::getTrue(context), scratch, true);
+        instruction.eraseFromParent();
+        continue;
       }
       if (!isMarker(instruction)) continue;
       DILocalVariable* variable = variables_[cast<ConstantInt>(instruction.getOperand(1))->getZExtValue()];
       if (location || !variable) {
         AllocaInst* slot = slotOf(variable, variable ? location->getInlinedAt() : nullptr);
-        IRBuilder<>(instruction.getParent(), instruction.getIterator()).CreateStore(instruction.getOperand(0), slot, true);
+        IRBuilder<>(&instruction).CreateStore(instruction.getOperand(0), slot, true)->setDebugLoc({});
       }
       instruction.eraseFromParent();
     }

@@ -23,33 +23,6 @@ constexpr uint64_t tileMemoryBudget = uint64_t{32} << 10;
 constexpr unsigned maxScalarRows = 8;
 constexpr unsigned divergentRegisters = 4;
 
-/// In lockstep, a work-item that spins would keep the one that it waits for from running.
-bool mayWaitForOthers(const BlockOrder& order) {
-  for (const Loop* loop : order.loops().getLoopsInPreorder()) {
-    SmallVector<BasicBlock*> exiting;
-    loop->getExitingBlocks(exiting);
-    SetVector<const Instruction*> sources;
-    for (const BasicBlock* block : exiting) sources.insert(block->getTerminator());
-    for (size_t next = 0; next < sources.size(); ++next) {
-      const Instruction* source = sources[next];
-      if (source->isAtomic() || source->isVolatile()) return true;
-      const auto add = [&](const Value* value) {
-        if (isa<Instruction>(value) && loop->contains(cast<Instruction>(value)))
-          sources.insert(cast<Instruction>(value));
-      };
-      for (const Value* operand : source->operands()) add(operand);
-      if (!isa<PHINode>(source)) continue;
-      // Which value a phi takes is decided by the branches above it.
-      for (const BasicBlock* block : cast<PHINode>(source)->blocks()) {
-        add(block->getTerminator());
-        if (const auto* dominator = order.dominators()[block]->getIDom())
-          add(dominator->getBlock()->getTerminator());
-      }
-    }
-  }
-  return false;
-}
-
 Tile vectorAlong(unsigned axis, const PlanRequest& request) {
   const size_t known = request.geometry.knownExtent(axis);
   const size_t extent = known != 0 ? known : request.tuned ? request.typicalExtent[axis] : SIZE_MAX / 2;
@@ -247,11 +220,37 @@ class RegionPlanner {
 
 }  // namespace
 
+const Instruction* findAwaitedAccess(const BlockOrder& order) {
+  for (const Loop* loop : order.loops().getLoopsInPreorder()) {
+    SmallVector<BasicBlock*> exiting;
+    loop->getExitingBlocks(exiting);
+    SetVector<const Instruction*> sources;
+    for (const BasicBlock* block : exiting) sources.insert(block->getTerminator());
+    for (size_t next = 0; next < sources.size(); ++next) {
+      const Instruction* source = sources[next];
+      if (source->isAtomic() || source->isVolatile()) return source;
+      const auto add = [&](const Value* value) {
+        if (isa<Instruction>(value) && loop->contains(cast<Instruction>(value)))
+          sources.insert(cast<Instruction>(value));
+      };
+      for (const Value* operand : source->operands()) add(operand);
+      if (!isa<PHINode>(source)) continue;
+      // Which value a phi takes is decided by the branches above it.
+      for (const BasicBlock* block : cast<PHINode>(source)->blocks()) {
+        add(block->getTerminator());
+        if (const auto* dominator = order.dominators()[block]->getIDom())
+          add(dominator->getBlock()->getTerminator());
+      }
+    }
+  }
+  return nullptr;
+}
+
 void planKernel(Function& kernel, PlanRequest& request) {
   if (request.hasSubGroups) return;
   normaliseControlFlow(kernel);
   const BlockOrder order(kernel);
-  request.mayWait = mayWaitForOthers(order);
+  request.mayWait = findAwaitedAccess(order) != nullptr;
   const auto isSingle = [&](unsigned axis) { return request.geometry.knownExtent(axis) == 1; };
   const bool isAlone = !request.forced.width && isSingle(0) && isSingle(1) && isSingle(2);
   request.keepsVectors = request.mayWait || request.forced.width == 1 || isAlone;

@@ -47,6 +47,10 @@ struct Plan {
   const Tile& tile() const { return fast ? fast.tile : careful.tile; }
 };
 
+/// An atomic or volatile access that a loop's end depends on, or null. In lockstep, a work-item that spins
+/// would keep the one that it waits for from running.
+const llvm::Instruction* findAwaitedAccess(const BlockOrder& order);
+
 /// Decides what must be the same in all regions: `keepsVectors` and `mayWait`.
 void planKernel(llvm::Function& kernel, PlanRequest& request);
 

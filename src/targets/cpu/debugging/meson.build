@@ -1,0 +1,2 @@
+cpu_device_sources += files('tools.cpp')
+sources += files('instruments.cpp', 'report.cpp', 'variables.cpp')
