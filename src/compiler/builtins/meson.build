@@ -1,7 +1,8 @@
 pack_builtins = executable(
   'pack-builtins',
   files('pack.cpp', 'signature.cpp'),
-  cpp_args: ['-isystem' + llvm_includedir, '-DNDEBUG'],
+  # In a cross build the project's options are not those of this program.
+  cpp_args: ['-std=c++20', '-isystem' + llvm_includedir, '-DNDEBUG'],
   include_directories: include_directories('../..'),
   link_args: run_command(llvm_config, '--link-shared', '--libfiles', check: true).stdout().split(),
   build_rpath: llvm_libdir,
