@@ -5,8 +5,8 @@
 namespace poclstatic {
 
 cl_int reportFailure(const void* subject, const char* function) noexcept {
-  Object* object = Object::find(subject);
-  return reportCurrentException(object != nullptr ? object->owner() : nullptr, function);
+  const Ref<Object> object = Loans::hold(subject);
+  return reportCurrentException(object ? object->owner() : nullptr, function);
 }
 
 void failHandle(ObjectKind kind, cl_int code, const char* argument) {

@@ -7,7 +7,7 @@
 
 #include "runtime/context.hpp"
 #include "runtime/error.hpp"
-#include "runtime/object.hpp"
+#include "runtime/loans.hpp"
 
 namespace poclstatic {
 
@@ -17,6 +17,7 @@ cl_int reportFailure(const void* subject, const char* function) noexcept;
 /// The one place where an error becomes a code. `subject` is the handle that the call is about.
 template <class Body>
 cl_int guarded(const void* subject, const Body& body, const char* function = __builtin_FUNCTION()) {
+  const Loans loans;
   try {
     body();
     return CL_SUCCESS;
@@ -37,10 +38,10 @@ auto guarded(const void* subject, cl_int* error, const Body& body,
 
 [[noreturn]] void failHandle(ObjectKind kind, cl_int code, const char* argument);
 
-/// Borrows the object: the application's reference keeps it alive during the call.
+/// Borrows the object until the call returns.
 template <class T>
 T& unwrap(typename T::Handle handle, const char* argument = nullptr, cl_int code = T::invalid) {
-  Object* object = Object::find(handle, T::kind);
+  Object* object = Loans::borrow(handle, T::kind);
   if (object == nullptr) failHandle(T::kind, code, argument);
   return static_cast<T&>(*object);
 }

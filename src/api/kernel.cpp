@@ -15,7 +15,7 @@ void setObject(const Context& context, Arguments& arguments, cl_uint index, cons
   const void* handle = nullptr;
   if (value != nullptr) std::memcpy(static_cast<void*>(&handle), value, sizeof handle);
   if (handle == nullptr && isPointer(arguments.info(index).kind)) return arguments.setPointer(index, nullptr);
-  const auto* object = static_cast<ContextObject*>(Object::find(handle, kind));
+  const auto* object = static_cast<ContextObject*>(Loans::borrow(handle, kind));
   if (object == nullptr) failHandle(kind, invalid, "what arg_value points to");
   require(&object->context() == &context, CL_INVALID_CONTEXT, "arg_value belongs to another context");
   arguments.setObject(index, handle, *object);

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "runtime/error.hpp"
+#include "runtime/loans.hpp"
 
 namespace poclstatic {
 namespace {
@@ -78,7 +79,7 @@ size_t Arguments::localMemorySize(const KernelInfo& kernel) const {
 }
 
 ContextObject* Arguments::Binding::object() const {
-  return held ? held.get() : static_cast<ContextObject*>(Object::find(handleOrPointer));
+  return held ? held.get() : static_cast<ContextObject*>(Loans::borrow(handleOrPointer));
 }
 
 void Arguments::holdObjects() {

@@ -11,9 +11,11 @@ namespace poclstatic {
 Command* Event::asCommand() { return type_ != CL_COMMAND_USER ? static_cast<Command*>(this) : nullptr; }
 
 void Event::addCallback(cl_int trigger, Callback callback) {
+  // The callback may release the event before this returns.
+  const Ref<Event> self(this);
   prepareForCallbacks();
   Callbacks call;
-  call.emplace_back([self = Ref(this), trigger, callback = std::move(callback)] {
+  call.emplace_back([self, trigger, callback = std::move(callback)] {
     callback(self->status() < 0 ? self->status() : trigger);
   });
   {

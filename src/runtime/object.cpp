@@ -4,8 +4,10 @@
 #include <array>
 #include <bit>
 #include <memory>
+#include <thread>
 
 #include "runtime/error.hpp"
+#include "runtime/loans.hpp"
 
 namespace poclstatic {
 namespace {
@@ -28,9 +30,14 @@ struct State {
 struct Slot {
   std::atomic<uint64_t> state;
   std::atomic<uintptr_t> content;  // the object, or the next free index
+  /// The lower half counts the calls that are looking at the slot. The upper counts references to its object
+  /// that the application gave up meanwhile, and that the last of those calls must release.
+  std::atomic<uint64_t> pins;
 
-  State load() const { return std::bit_cast<State>(state.load(std::memory_order_acquire)); }
-  void store(State value) { state.store(std::bit_cast<uint64_t>(value), std::memory_order_release); }
+  State load() const { return std::bit_cast<State>(state.load()); }
+  void store(State value, std::memory_order order = std::memory_order_release) {
+    state.store(std::bit_cast<uint64_t>(value), order);
+  }
   Object* object() const { return std::bit_cast<Object*>(content.load(std::memory_order_relaxed)); }
 
   /// Applies `change` atomically, unless it returns false.
@@ -44,6 +51,23 @@ struct Slot {
     } while (!state.compare_exchange_weak(before, std::bit_cast<uint64_t>(after)));
     return true;
   }
+
+  bool isPinned() const { return static_cast<uint32_t>(pins.load()) != 0; }
+  void pin() { ++pins; }
+
+  void unpin() {
+    uint64_t left = --pins;
+    if (left == 0 || static_cast<uint32_t>(left) != 0 || !pins.compare_exchange_strong(left, 0)) return;
+    Object* orphan = object();
+    for (uint64_t count = left >> 32; count > 0; --count) orphan->release();
+  }
+
+  void releaseOnceUnpinned() {
+    for (uint64_t seen = pins.load(); static_cast<uint32_t>(seen) != 0;) {
+      if (pins.compare_exchange_weak(seen, seen + (uint64_t{1} << 32))) return;
+    }
+    object()->release();
+  }
 };
 
 /// Takes no lock, so it works at once in a forked child. Index 0 is never used.
@@ -51,7 +75,9 @@ class SlotTable {
  public:
   Slot* at(uint32_t index) const {
     Block* block = blocks_[index / blockSize].load(std::memory_order_acquire);
-    return block != nullptr ? &(*block)[index % blockSize] : nullptr;
+    // Objects that were made in turn, perhaps for different threads, do not share a cache line.
+    constexpr uint32_t spread = 8;
+    return block != nullptr ? &(*block)[index * spread % blockSize + index % blockSize / (blockSize / spread)] : nullptr;
   }
 
   uint32_t take() {
@@ -112,7 +138,14 @@ bool names(const void* handle, State state, ObjectKind kind) {
 Object::~Object() {
   if (handle_ == 0) return;
   const uint64_t generation = handle_ >> generationShift;
-  table.at(indexOf(handle_))->store({0, generation, 0, 0});
+  Slot& slot = *table.at(indexOf(handle_));
+  if (slot.load().exposed == 0) {
+    slot.store({0, generation, 0, 0});
+  } else {
+    // The handle was good until now, so a call may be just finding that it is too late to retain the object.
+    slot.store({0, generation, 0, 0}, std::memory_order_seq_cst);
+    while (slot.isPinned()) std::this_thread::yield();
+  }
   if (generation != lastGeneration) table.give(indexOf(handle_));
 }
 
@@ -139,14 +172,18 @@ Object* Object::find(const void* handle) noexcept {
 
 bool Object::retainHandle(const void* handle, ObjectKind kind) noexcept {
   Slot* slot = slotOf(handle);
+  Ref<Object> held;  // becomes the application's, if it had none
   bool first = false;
   const auto increment = [&](State& state) {
     if (!names(handle, state, kind) || state.references == UINT32_MAX) return false;
     first = state.references++ == 0;
-    return true;
+    return !first || held;
   };
-  if (slot == nullptr || !slot->update(increment)) return false;
-  if (first) slot->object()->retain();
+  if (slot == nullptr) return false;
+  if (slot->update(increment)) return true;
+  held = Loans::hold(handle);
+  if (!held || !slot->update(increment)) return false;
+  if (first) held.leak();
   return true;
 }
 
@@ -160,9 +197,8 @@ bool Object::releaseHandle(const void* handle, ObjectKind kind) noexcept {
   };
   if (slot == nullptr || !slot->update(decrement)) return false;
   if (last) {
-    Object* object = slot->object();
-    object->abandoned();
-    object->release();
+    slot->object()->abandoned();
+    slot->releaseOnceUnpinned();
   }
   return true;
 }
@@ -179,6 +215,57 @@ void* Object::expose() const {
 uint32_t Object::referenceCount() const {
   // What keeps an abandoned object alive counts as one.
   return std::max<uint32_t>(table.at(indexOf(handle_))->load().references, 1);
+}
+
+constinit thread_local Loans::Account* Loans::innermost = nullptr;
+
+void Loans::begin() noexcept {
+  const void* several = &onlyCaller;
+  if (const void* seen = onlyCaller.load(std::memory_order_relaxed); seen != several) {
+    if (seen == nullptr && onlyCaller.compare_exchange_strong(seen, __builtin_thread_pointer())) return;
+    onlyCaller.store(several);
+  }
+  innermost = &account_.emplace(innermost);
+}
+
+void Loans::end() noexcept {
+  const Account& account = *innermost;
+  innermost = account.outer;
+  for (const uint32_t index : account.pinnedSlots) table.at(index)->unpin();
+}
+
+Object* Loans::borrow(const void* handle, ObjectKind kind) {
+  Account* account = onlyCaller.load(std::memory_order_relaxed) == &onlyCaller ? innermost : nullptr;
+  if (account == nullptr) return Object::find(handle, kind);
+  Slot* slot = slotOf(handle);
+  if (slot == nullptr) return nullptr;
+  account->pinnedSlots.reserve(std::bit_ceil(account->pinnedSlots.size() + 1));
+  slot->pin();
+  const State state = slot->load();
+  if (names(handle, state, kind) && state.references != 0) {
+    account->pinnedSlots.push_back(indexOf(std::bit_cast<uint64_t>(handle)));
+    return slot->object();
+  }
+  // A pin that keeps no object alive must be brief, since a destructor may be waiting for it.
+  slot->unpin();
+  if (!names(handle, state, kind)) return nullptr;
+  account->held.push_back(hold(handle));
+  return account->held[account->held.size() - 1].get();
+}
+
+Object* Loans::borrow(const void* handle) {
+  const Slot* slot = slotOf(handle);
+  return slot != nullptr ? borrow(handle, static_cast<ObjectKind>(slot->load().kind)) : nullptr;
+}
+
+Ref<Object> Loans::hold(const void* handle) noexcept {
+  Slot* slot = slotOf(handle);
+  if (slot == nullptr) return {};
+  slot->pin();
+  Object* object = Object::find(handle);
+  Ref<Object> held = object != nullptr ? Ref<Object>::ifAlive(*object) : Ref<Object>();
+  slot->unpin();
+  return held;
 }
 
 }  // namespace poclstatic

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <functional>
@@ -32,6 +33,8 @@ Kind kindOf(const Handle<Raw>& live, Handle<Raw> doomed, cl_int invalid, cl_int 
 TEST_CASE_METHOD(ApiFixture, "stale, mistyped and made-up handles get their error code") {
   const Memory memory = plainBuffer(4);
   const Event event = userEvent();
+  const auto newSampler = [&] { return create(clCreateSamplerWithProperties, context, nullptr); };
+  const Sampler sampler = newSampler();
   const Program built = build(addSource);
   const Kernel add = kernel(built, "add");
   const std::vector<Kind> kinds{
@@ -41,6 +44,7 @@ TEST_CASE_METHOD(ApiFixture, "stale, mistyped and made-up handles get their erro
              clGetCommandQueueInfo),
       kindOf(memory, plainBuffer(4), CL_INVALID_MEM_OBJECT, clRetainMemObject, clReleaseMemObject,
              clGetMemObjectInfo),
+      kindOf(sampler, newSampler(), CL_INVALID_SAMPLER, clRetainSampler, clReleaseSampler, clGetSamplerInfo),
       kindOf(event, marker(queue), CL_INVALID_EVENT, clRetainEvent, clReleaseEvent, clGetEventInfo),
       kindOf(built, program(""), CL_INVALID_PROGRAM, clRetainProgram, clReleaseProgram, clGetProgramInfo),
       kindOf(add, kernel(built, "add"), CL_INVALID_KERNEL, clRetainKernel, clReleaseKernel, clGetKernelInfo)};
@@ -51,12 +55,18 @@ TEST_CASE_METHOD(ApiFixture, "stale, mistyped and made-up handles get their erro
     for (const Kind& other : kinds) {
       if (&other != &kind) bad.push_back(other.live);
     }
-    for (void* handle : bad)
+    for (void* handle : bad) {
       REQUIRE(kind.misuse(handle) == std::array{kind.invalid, kind.invalid, kind.invalid});
+      REQUIRE(clGetDeviceInfo(static_cast<cl_device_id>(handle), 0, 0, nullptr, nullptr) ==
+              CL_INVALID_DEVICE);
+      if (kind.invalid == CL_INVALID_MEM_OBJECT && handle != nullptr)
+        REQUIRE(clSetKernelArg(add, 0, sizeof handle, static_cast<void*>(&handle)) == kind.invalid);
+      if (kind.invalid != CL_INVALID_EVENT) continue;
+      const std::array waits{event.get(), static_cast<cl_event>(handle)};
+      REQUIRE(clEnqueueMarkerWithWaitList(queue, 2, waits.data(), nullptr) == CL_INVALID_EVENT_WAIT_LIST);
+      REQUIRE(clWaitForEvents(2, waits.data()) == CL_INVALID_EVENT);
+    }
   }
-  auto* const stale = static_cast<cl_event>(kinds[3].stale);
-  CHECK(clEnqueueMarkerWithWaitList(queue, 1, &stale, nullptr) == CL_INVALID_EVENT_WAIT_LIST);
-  CHECK(clWaitForEvents(1, &stale) == CL_INVALID_EVENT);
 }
 
 TEST_CASE_METHOD(ApiFixture, "no handle is issued twice") {
@@ -123,4 +133,77 @@ TEST_CASE_METHOD(ApiFixture, "threads share a queue, a kernel and a buffer") {
   }
   CHECK(wrong == 0);
   CHECK((read(total) == std::vector(total.count, threadCount * rounds)));
+}
+
+TEST_CASE_METHOD(ApiFixture, "a call that races with a release either works or finds the handle stale") {
+  const Program built = build(addSource);
+  std::atomic<cl_command_queue> sharedQueue = nullptr;
+  std::atomic<cl_kernel> sharedKernel = nullptr;
+  std::atomic<cl_mem> sharedBuffer = nullptr;
+  std::atomic<cl_event> sharedEvent = nullptr;
+  std::atomic<int> launches = 0;
+  std::atomic<int> unexpected = 0;
+  const auto allow = [&](cl_int code, std::initializer_list<cl_int> stale) {
+    if (code != CL_SUCCESS && std::ranges::count(stale, code) == 0) unexpected = code;
+    return code == CL_SUCCESS;
+  };
+  const std::jthread user([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      cl_mem buffer = sharedBuffer;
+      cl_event event = sharedEvent;
+      allow(clSetKernelArg(sharedKernel, 0, sizeof(cl_mem), static_cast<void*>(&buffer)),
+            {CL_INVALID_KERNEL, CL_INVALID_MEM_OBJECT});
+      if (allow(clRetainEvent(event), {CL_INVALID_EVENT})) allow(clReleaseEvent(event), {});
+      launches += allow(
+          clEnqueueTask(sharedQueue, sharedKernel, 1, &event, nullptr),
+          {CL_INVALID_COMMAND_QUEUE, CL_INVALID_KERNEL, CL_INVALID_KERNEL_ARGS, CL_INVALID_EVENT_WAIT_LIST});
+    }
+  });
+  for (int round = 0; round < 3000 || launches == 0; ++round) {
+    const Queue own = queueWith(0);
+    const Kernel add = kernel(built, "add");
+    const Memory buffer = plainBuffer(4);
+    const Event event = marker(own);
+    setArguments(add, buffer, 1);
+    // A callback shows the handle, which then outlasts the application's reference.
+    if (round % 2 == 0)
+      check(clSetEventCallback(event, CL_COMPLETE, [](cl_event, cl_int, void*) {}, nullptr));
+    sharedQueue = own;
+    sharedKernel = add;
+    sharedBuffer = buffer;
+    sharedEvent = event;
+    for (int look = 0; look < round % 64; ++look) statusOf(event);
+  }
+  CHECK(unexpected == 0);
+}
+
+TEST_CASE_METHOD(ApiFixture, "commands keep all that they use, and callbacks may make any call") {
+  struct Link {
+    ApiFixture cl;
+    Program built = cl.build(addSource);
+    Buffer<int> total = cl.zeros<int>(1 << 12);
+    int left = 200;
+    std::atomic<int> result = 0;
+
+    static void next(cl_event event, cl_int /*status*/, void* data) {
+      auto& link = *static_cast<Link*>(data);
+      clReleaseEvent(event);
+      if (link.left-- == 0) {
+        link.result = link.cl.read(link.total).back();
+        return;
+      }
+      if (link.left % 100 == 0) link.built = link.cl.build(addSource);
+      const Kernel add = kernel(link.built, "add");
+      const Memory all = part(link.total, 0, link.total.count * sizeof(int));
+      setArguments(add, all, 1);
+      cl_event done = nullptr;
+      check(clEnqueueNDRangeKernel(link.cl.queueWith(0), add, 1, nullptr, &link.total.count, nullptr, 0,
+                                   nullptr, &done));
+      check(clSetEventCallback(done, CL_COMPLETE, next, data));
+    }
+  } link;
+  cl_event first = clCreateUserEvent(context, nullptr);
+  check(clSetEventCallback(first, CL_COMPLETE, Link::next, &link));
+  check(clSetUserEventStatus(first, CL_COMPLETE));
+  CHECK(eventually([&] { return link.result == 200; }));
 }
