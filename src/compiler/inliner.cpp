@@ -4,6 +4,8 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "runtime/error.hpp"
+
 namespace poclstatic {
 
 using namespace llvm;
@@ -14,6 +16,13 @@ namespace {
 constexpr uint64_t inliningBudget = 20'000;
 
 constexpr uint64_t trivialSize = 40;
+
+/// What the further copies of functions that cannot stay out of line may add.
+constexpr uint64_t forcedBudget = 1'000'000;
+
+/// Past these, the usual order of work would take quadratic time.
+constexpr size_t manyCalls = 256;
+constexpr unsigned deepCalls = 16;
 
 /// The library's SHARED.
 bool isShared(const Function* function) { return function && function->hasFnAttribute(Attribute::Hot); }
@@ -26,18 +35,26 @@ class Inliner {
   /// Callees first, so that each is simplified once however often it is copied.
   void flatten(Function& function) {
     SmallVector<CallInst*> calls;
-    bool needsTidying = false;
-    for (Instruction& instruction : instructions(function)) {
-      needsTidying |= isa<AllocaInst>(instruction);
+    const auto note = [&](Instruction& instruction) {
       auto* call = dyn_cast<CallInst>(&instruction);
       if (call && call->getCalledFunction() && !call->getCalledFunction()->isDeclaration())
         calls.push_back(call);
+    };
+    bool needsTidying = false;
+    for (Instruction& instruction : instructions(function)) {
+      needsTidying |= isa<AllocaInst>(instruction);
+      note(instruction);
     }
-    for (CallInst* call : calls) {
-      Function& callee = *call->getCalledFunction();
-      if (!isInlined(callee)) continue;
+    // Inlining moves what follows the call in its block.
+    if (calls.size() > manyCalls) std::reverse(calls.begin(), calls.end());
+    for (size_t next = 0; next < calls.size(); ++next) {
+      Function& callee = *calls[next]->getCalledFunction();
+      // A long chain of calls is copied once from the top, and not again at every link.
+      const bool isLink = depth_ >= deepCalls && callee.hasOneUse() && mayCopy(callee) && !verdicts_.contains(&callee);
+      if (!isLink && !isInlined(callee)) continue;
       InlineFunctionInfo info;
-      InlineFunction(*call, info);
+      InlineFunction(*calls[next], info);
+      for (CallBase* inner : isLink ? ArrayRef(info.InlinedCallSites) : ArrayRef<CallBase*>()) note(*inner);
       needsTidying |= !info.StaticAllocas.empty();
       if (callee.use_empty()) callee.dropAllReferences();
     }
@@ -45,18 +62,32 @@ class Inliner {
   }
 
  private:
+  bool mayCopy(const Function& callee) const {
+    return isShared(&callee) ? inlinesShared_ : !callee.hasFnAttribute(Attribute::NoInline);
+  }
+
   bool isInlined(Function& callee) {
     if (const auto known = verdicts_.find(&callee); known != verdicts_.end()) return known->second;
+    ++depth_;
     flatten(callee);
-    const bool mayCopy = isShared(&callee) ? inlinesShared_ : !callee.hasFnAttribute(Attribute::NoInline);
+    --depth_;
     const uint64_t size = callee.getInstructionCount();
-    const bool isCheap = size <= trivialSize || size * (callee.getNumUses() - 1) <= inliningBudget;
-    return verdicts_[&callee] = (mayCopy && isCheap) || mustInline_(callee);
+    const uint64_t growth = size <= trivialSize ? 0 : size * (callee.getNumUses() - 1);
+    if (mayCopy(callee) && growth <= inliningBudget) return verdicts_[&callee] = true;
+    if (!mustInline_(callee)) return verdicts_[&callee] = false;
+    forced_ += growth;
+    if (forced_ > forcedBudget) {
+      fail(CL_OUT_OF_RESOURCES, "the functions that use barriers or work-item functions would add more than " +
+                                    std::to_string(forcedBudget) + " instructions to the kernel");
+    }
+    return verdicts_[&callee] = true;
   }
 
   MustInline mustInline_;
   Tidy tidy_;
   bool inlinesShared_;
+  unsigned depth_ = 0;
+  uint64_t forced_ = 0;
   DenseMap<const Function*, bool> verdicts_;
 };
 

@@ -38,6 +38,11 @@ constexpr double operationsWorthTuning = 2e7;
 /// In instructions. Tuning a larger one would take minutes.
 constexpr unsigned largestTunedKernel = 100'000;
 
+/// LLVM's time grows faster than a kernel's size. One of more instructions than this is not optimised at all
+/// until it has earned that, which takes as long for each instruction as so many operations do to run.
+constexpr unsigned hugeSize = 12'000;
+constexpr double operationsPerInstructionBuilt = 3e4;
+
 std::optional<std::string> hintOf(const Module& module, const std::string& name) {
   const auto hint = module.hints.find(name);
   return hint == module.hints.end() ? std::nullopt : std::optional(hint->second);
@@ -55,11 +60,19 @@ std::optional<unsigned> numberHint(const Module& module, const std::string& name
   return number;
 }
 
-bool shouldTune(const Module& module, const LaunchContext& launch, const Workload& workload, Tuning tuning) {
+/// In instructions, with those that the driver will have for each region.
+unsigned sizeOf(const Function& body) {
+  constexpr unsigned regionSize = 24;
+  const auto isBarrier = [](const Instruction& call) { return isPrimitive(&call, Primitive::Barrier); };
+  return body.getInstructionCount() + regionSize * count_if(instructions(body), isBarrier);
+}
+
+bool shouldTune(const Module& module, const LaunchContext& launch, const Workload& workload, unsigned size, Tuning tuning) {
   if (const auto tier = hintOf(module, "tier")) return *tier == "tuned";
   double operations = static_cast<double>(workload.operations);
-  for (const size_t size : launch.globalSize) operations *= static_cast<double>(size);
-  return tuning == Tuning::Earned || (tuning == Tuning::IfLong && operations >= operationsWorthTuning);
+  for (const size_t extent : launch.globalSize) operations *= static_cast<double>(extent);
+  const double worthwhile = size > hugeSize ? size * operationsPerInstructionBuilt : operationsWorthTuning;
+  return tuning == Tuning::Earned || (tuning == Tuning::IfLong && operations >= worthwhile);
 }
 
 /// Removes what only the optimiser had a use for.
@@ -133,8 +146,8 @@ Function* declareEntry(llvm::Module& module) {
 uint64_t estimateStack(const llvm::Module& module, const VectorUnit& unit) {
   uint64_t bytes = 0;
   for (const Function& function : module) {
-    bytes += std::min<uint64_t>(uint64_t{function.getInstructionCount()} * unit.registerBytes / 2,
-                                uint64_t{1} << 20);
+    const uint64_t spills = uint64_t{function.getInstructionCount()} * unit.registerBytes / 2;
+    bytes += function.hasOptNone() ? spills : std::min(spills, uint64_t{1} << 20);
     for (const Instruction& instruction : instructions(function)) {
       if (const auto* variable = dyn_cast<AllocaInst>(&instruction)) {
         bytes += variable->getAllocationSize(module.getDataLayout()).value_or(TypeSize::getZero()) +
@@ -165,8 +178,11 @@ class Generator {
     const auto [body, localVariableBytes] =
         makeKernelBody(*module_, launch_.kernel, instructions_.unit.fusedMultiplyAdd);
     const Workload workload = estimateWorkload(*body, launch_);
-    variant_.tooLargeToTune = body->getInstructionCount() > largestTunedKernel;
-    variant_.tuned = !variant_.tooLargeToTune && shouldTune(program_, launch_.context, workload, tuning);
+    const unsigned size = sizeOf(*body);
+    const bool isEarned = shouldTune(program_, launch_.context, workload, size, tuning);
+    variant_.tooLargeToTune = isEarned && body->getInstructionCount() > largestTunedKernel;
+    variant_.tuned = isEarned && !variant_.tooLargeToTune;
+    isPlain_ = hintOf(program_, "tier") == "reference" || (!isEarned && size > hugeSize);
     variant_.bounded = workload.bounded;
     variant_.operationsPerItem = workload.operations;
     variant_.localVariableBytes = localVariableBytes;
@@ -181,7 +197,7 @@ class Generator {
 
     unlockLocalAtomics(*entry);
     skipIdleExtremes(*entry);
-    optimiseDriver(*entry, variant_.tuned);
+    if (!isPlain_) optimiseDriver(*entry, variant_.tuned);
     if (variant_.tuned && hasScalarLoops_) vectoriseInnerLoops(*entry);
     for (Function& function : *module_) relaxAlignment(function);
     for (Function& function : *module_) widenHalfIntrinsics(function);
@@ -189,8 +205,8 @@ class Generator {
     inspect("final");
     if (hintOf(program_, "dump") == "assembly") errs() << machine_.emitAssembly(*module_);
 
+    if (isPlain_) entry->addFnAttr(Attribute::OptimizeNone);
     variant_.stackBytes = estimateStack(*module_, instructions_.unit);
-    if (isReference()) entry->addFnAttr(Attribute::OptimizeNone);
     variant_.object = machine_.emitObject(*module_, variant_.tuned);
     variant_.facts = assumptions_.made;
     variant_.ignored = assumptions_.declined;
@@ -217,11 +233,11 @@ class Generator {
     nameObjects(body, assumptions_, request.tuned);
     for (Function& function : make_early_inc_range(*module_)) {
       const bool isUsed = &function == &body || !function.use_empty();
-      if (isUsed && !function.isDeclaration() && !isReference()) optimiseWorkItem(function, request.tuned);
+      if (isUsed && !function.isDeclaration() && !isPlain_) optimiseWorkItem(function, request.tuned);
     }
-    if (collapseRetryLoops(body)) optimiseWorkItem(body, request.tuned);
+    if (!isPlain_ && collapseRetryLoops(body)) optimiseWorkItem(body, request.tuned);
     dropHints(body);
-    if (!isReference()) narrowCounters(body);
+    if (!isPlain_) narrowCounters(body);
     if (request.tuned) {
       variant_.tallies = keepTallies(body, variant_.localVariableBytes);
       markPixelsAndPackets(body, launch_.kernel);
@@ -250,7 +266,7 @@ class Generator {
     request.forced = {request.hasSubGroups ? subGroupSize : numberHint(program_, "width", 1, 64),
                       numberHint(program_, "registers", 1, 8), numberHint(program_, "rows", 1, 8),
                       numberHint(program_, "axis", 0, 1)};
-    if (isReference() && !request.hasSubGroups) request.forced.width = 1;
+    if (isPlain_ && !request.hasSubGroups) request.forced.width = 1;
     return request;
   }
 
@@ -307,9 +323,6 @@ class Generator {
     return entry;
   }
 
-  /// Tests compare every plan with this: no optimiser, and one work-item at a time.
-  bool isReference() const { return hintOf(program_, "tier") == "reference"; }
-
   void inspect(const char* stage) const {
     if (hintOf(program_, "dump") == stage) errs() << *module_;
     std::string problems;
@@ -328,6 +341,7 @@ class Generator {
   LLVMContext context_;
   std::unique_ptr<llvm::Module> module_;
   Variant variant_;
+  bool isPlain_ = false;  // no optimiser, and one work-item at a time
   bool hasScalarLoops_ = false;
 };
 

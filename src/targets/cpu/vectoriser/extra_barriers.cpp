@@ -17,6 +17,7 @@ namespace {
 constexpr int maxCopies = 3;
 
 bool isBarrier(const Instruction& instruction) { return isPrimitive(&instruction, Primitive::Barrier); }
+bool hasBarrier(const BasicBlock* block) { return any_of(*block, isBarrier); }
 
 }  // namespace
 
@@ -39,7 +40,11 @@ void addBarriersAtJoins(Function& kernel, unsigned axes) {
       IRBuilder<> builder(block, block->getFirstNonPHIIt());
       callPrimitive(builder, Primitive::Barrier, 0, builder.getVoidTy());
     }
-    if (block->isEntryBlock() || any_of(*block, isBarrier)) {
+    // A loop that is left from its header brings its own barriers there, along the edge not yet seen.
+    const Loop* loop = order.loops().getLoopFor(block);
+    if (loop && loop->getHeader() == block && loop->isLoopExiting(block) && any_of(loop->blocks(), hasBarrier))
+      reaching.insert(block);
+    if (block->isEntryBlock() || hasBarrier(block)) {
       reaching.clear();
       reaching.insert(block);
     }

@@ -3,6 +3,7 @@
 #include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
 #include <llvm/Transforms/Scalar/ADCE.h>
@@ -70,6 +71,12 @@ auto hoistInvariants() {
 }
 SROAPass splitVariables() { return {SROAOptions::ModifyCFG}; }
 
+/// To simplify a `freeze`, LLVM looks at every block that dominates it.
+bool isDeep(const Function& function) {
+  const auto isFreeze = [](const Instruction& instruction) { return isa<FreezeInst>(instruction); };
+  return function.size() > manyBlocks && count_if(instructions(function), isFreeze) > ptrdiff_t{manyBlocks};
+}
+
 bool hasLoops(const Function& function) {
   SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
   FindFunctionBackedges(function, backEdges);
@@ -100,6 +107,7 @@ PassScope::~PassScope() { delete std::exchange(current, nullptr); }
 void tidyFunction(Function& function) {
   // Splitting takes time for each variable in each block, and macros leave thousands of both.
   if (function.size() > manyBlocks) run(function, SimplifyCFGPass());
+  if (isDeep(function)) return run(function, splitVariables(), SimplifyCFGPass());
   run(function, splitVariables(), EarlyCSEPass(), SimplifyCFGPass());
 }
 
@@ -117,7 +125,10 @@ void optimiseWorkItem(Function& function, bool tuned) {
       ADCEPass(), SimplifyCFGPass());
 }
 
-void tidyRegion(Function& function) { run(function, EarlyCSEPass(), ADCEPass(), SimplifyCFGPass()); }
+void tidyRegion(Function& function) {
+  if (isDeep(function)) return run(function, ADCEPass(), SimplifyCFGPass());
+  run(function, EarlyCSEPass(), ADCEPass(), SimplifyCFGPass());
+}
 
 void packComponents(Function& function) { run(function, SLPVectorizerPass()); }
 

@@ -19,6 +19,8 @@ namespace {
 /// Recomputing beats a store and a load up to this many vector operations, or this many of any kind.
 constexpr unsigned maxRecomputedVectors = 3;
 constexpr unsigned maxRecomputed = 32;
+/// Only so many values are carried past more than so many barriers, since the work grows with the product.
+constexpr unsigned manyCrossings = 32;
 
 /// Where a value waits during a barrier. Its known strides are taken off first, which may leave a value
 /// that is the same along some axes, or along all.
@@ -42,6 +44,7 @@ class Cutter {
     }
     normaliseControlFlow(kernel_);
     splitAtBarriers();
+    if (starts_.size() > manyCrossings) houseLongLivedValues();
     analyse();
     carryValues();
     for (BasicBlock* start : starts_) regions_.list.push_back(extract(start));
@@ -108,21 +111,55 @@ class Cutter {
     return true;
   }
 
+  /// The regions at whose start a value is live, or as many as the limit.
+  SmallVector<unsigned> regionsCrossed(Instruction& value, size_t limit = SIZE_MAX) const {
+    SmallVector<unsigned> regions;
+    SmallPtrSet<BasicBlock*, 16> seen{value.getParent()};
+    SmallVector<BasicBlock*> pending;
+    for (const Use& use : value.uses()) pending.push_back(blockOf(use));
+    while (!pending.empty() && regions.size() < limit) {
+      BasicBlock* block = pending.pop_back_val();
+      if (!seen.insert(block).second) continue;
+      if (const unsigned region = regionAt_.lookup(block)) regions.push_back(region);
+      append_range(pending, predecessors(block));
+    }
+    return regions;
+  }
+
   /// The values that are live at the start of each region.
   std::vector<SmallVector<Instruction*>> liveValues() const {
     std::vector<SmallVector<Instruction*>> live(starts_.size());
     for (Instruction& value : instructions(kernel_)) {
-      SmallPtrSet<BasicBlock*, 16> seen{value.getParent()};
-      SmallVector<BasicBlock*> pending;
-      for (const Use& use : value.uses()) pending.push_back(blockOf(use));
-      while (!pending.empty()) {
-        BasicBlock* block = pending.pop_back_val();
-        if (!seen.insert(block).second) continue;
-        if (const unsigned region = regionAt_.lookup(block)) live[region].push_back(&value);
-        append_range(pending, predecessors(block));
-      }
+      for (const unsigned region : regionsCrossed(value)) live[region].push_back(&value);
     }
     return live;
+  }
+
+  /// Stores them where they are defined and loads them where they are used, so that they cross nothing.
+  void houseLongLivedValues() {
+    // Addresses and what is pure may depend on the tile, which differs between regions.
+    const auto isLoaded = [](const Value* value) { return isa<Instruction>(value) && !isPure(*cast<Instruction>(value)); };
+    SmallVector<Instruction*> longLived;
+    for (Instruction& value : instructions(kernel_)) {
+      if (!value.getType()->isPointerTy() && (isLoaded(&value) || any_of(value.operand_values(), isLoaded)) &&
+          regionsCrossed(value, manyCrossings).size() == manyCrossings)
+        longLived.push_back(&value);
+    }
+    if (longLived.size() <= manyCrossings) return;
+    for (Instruction* value : drop_begin(longLived, manyCrossings)) {
+      homes_[value].place = state_.reserve(sizeOf(value));
+      DenseMap<Instruction*, Value*> loads;  // by where they stand
+      for (Use& use : make_early_inc_range(value->uses())) {
+        if (blockOf(use) == value->getParent()) continue;
+        Instruction* user = isa<PHINode>(use.getUser()) ? blockOf(use)->getTerminator() : cast<Instruction>(use.getUser());
+        IRBuilder<> builder(user);
+        Value*& load = loads[user];
+        if (!load) load = restore(builder, value);
+        use.set(load);
+      }
+      IRBuilder<> builder(value->getParent()->getTerminator());
+      save(builder, value);
+    }
   }
 
   static BasicBlock* blockOf(const Use& use) {
