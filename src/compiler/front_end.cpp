@@ -16,6 +16,7 @@
 
 #include "compiler/builtin_overloads.hpp"
 #include "compiler/builtins/link.hpp"
+#include "compiler/declaration_limits.hpp"
 #include "compiler/ir.hpp"
 #include "compiler/prelude.hpp"
 #include "compiler/source_file_system.hpp"
@@ -119,7 +120,7 @@ class Translation final : public clang::ASTFrontendAction {
     // For SPIR, Clang gives images, queues and events types on which its own code generator crashes, as in
     // `queue == CLK_NULL_QUEUE`. It picks that behaviour next, by the architecture, and else uses pointers.
     triple().setArch(llvm::Triple::UnknownArch);
-    return generator;
+    return withDeclarationLimits(std::move(generator));
   }
 
   void ExecuteAction() override {
@@ -243,16 +244,6 @@ std::shared_ptr<clang::CompilerInvocation> makeInvocation(const Options& options
   return invocation;
 }
 
-/// An exception leaves Clang's objects in no state to be destroyed.
-bool runsWithinMemory(clang::CompilerInstance& clang, Translation& translation) {
-  try {
-    clang.ExecuteAction(translation);
-    return true;
-  } catch (const std::bad_alloc&) {
-    return false;
-  }
-}
-
 }  // namespace
 
 std::unique_ptr<llvm::Module> translateSource(const BuildInput& input, const Options& options,
@@ -275,7 +266,7 @@ std::unique_ptr<llvm::Module> translateSource(const BuildInput& input, const Opt
     clang.setVerboseOutputStream(log);
     clang.createDiagnostics(new clang::TextDiagnosticPrinter(log, clang.getDiagnosticOpts()));
     Translation translation(options, support, prelude, *files, context, report);
-    if (!runsWithinMemory(clang, translation)) llvm::report_bad_alloc_error("the compiler ran out of memory");
+    clang.ExecuteAction(translation);
     report.files = files->includedFiles();
     if (!translation.lackedDeclarations) return std::move(translation.module);
   }

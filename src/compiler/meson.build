@@ -23,6 +23,7 @@ sources += files(
   'builtin_overloads.cpp',
   'cache.cpp',
   'compiler.cpp',
+  'declaration_limits.cpp',
   'digest.cpp',
   'executable.cpp',
   'front_end.cpp',

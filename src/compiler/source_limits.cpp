@@ -8,6 +8,11 @@ namespace poclstatic {
 namespace {
 
 constexpr size_t maxTokens = 16'000'000;
+constexpr size_t bytesPerToken = 16;  // Pasting can double a token's length at every step.
+constexpr size_t maxMacroToken = 128 << 10;  // Clang takes quadratic time to make a string of one.
+constexpr size_t tokensPerInclude = 200;
+constexpr size_t maxStatements = 500'000;
+constexpr unsigned maxWarnings = 1000;
 constexpr size_t maxOperators = 50'000;
 constexpr size_t logicalWeight = 10;  // Clang takes quadratic time over a chain of && or ||.
 constexpr size_t maxSubscripts = 256;
@@ -65,6 +70,11 @@ class Limits final : public clang::PPCallbacks {
     const bool isForParser =
         std::exchange(parsed_, preprocessor_.getTokenCount()) != preprocessor_.getTokenCount();
     if (isForParser) expression_.add(token);
+    if (isForParser && token.is(clang::tok::semi)) endStatement();
+    const size_t length = token.isAnnotation() ? 0 : token.getLength();
+    tokens_ += length / bytesPerToken;
+    if (!isForParser && !stopped_ && length > maxMacroToken)
+      stop(token, "a token in a macro is longer than " + llvm::Twine(maxMacroToken) + " bytes");
     count(token);
     if (!stopped_ || !isForParser) return isForParser;
     // The parser winds up at the end of the file.
@@ -82,7 +92,20 @@ class Limits final : public clang::PPCallbacks {
     count(name);
   }
 
+  void LexedFileChanged(clang::FileID file, LexedFileChangeReason reason,
+                        clang::SrcMgr::CharacteristicKind /*kind*/, clang::FileID /*previous*/,
+                        clang::SourceLocation includedAt) override {
+    if (reason != LexedFileChangeReason::EnterFile || includedAt.isInvalid()) return;
+    tokens_ += tokensPerInclude + preprocessor_.getSourceManager().getFileIDSize(file) / bytesPerToken;
+  }
+
  private:
+  void endStatement() {
+    ++statements_;
+    clang::DiagnosticsEngine& diagnostics = preprocessor_.getDiagnostics();
+    if (diagnostics.getNumWarnings() >= maxWarnings) diagnostics.setIgnoreAllWarnings(true);
+  }
+
   void count(const clang::Token& token) {
     ++tokens_;
     if (stopped_) {
@@ -90,6 +113,8 @@ class Limits final : public clang::PPCallbacks {
       if (tokens_ > tokensToWindUp) llvm::report_fatal_error("the preprocessor was stopped");
     } else if (tokens_ > maxTokens) {
       stop(token, "the program has more than " + llvm::Twine(maxTokens) + " tokens");
+    } else if (statements_ > maxStatements) {
+      stop(token, "the program has more than " + llvm::Twine(maxStatements) + " statements");
     } else if (isolatedStackDepth() > maxParserStack) {
       stop(token, "the program is nested too deeply");
     } else if (expression_.operators() > maxOperators) {
@@ -112,6 +137,7 @@ class Limits final : public clang::PPCallbacks {
   clang::Preprocessor& preprocessor_;
   ExpressionGauge expression_;
   size_t tokens_ = 0;
+  size_t statements_ = 0;
   unsigned parsed_ = 0;
   bool stopped_ = false;
 };

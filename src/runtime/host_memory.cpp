@@ -62,6 +62,8 @@ class LargeBlocks {
       mapping = mapHugePages(size);
     }
     if (mapping.empty()) {
+      // From now on, what is released must be free for any use.
+      maxSpareBytes_ = 0;
       trim(0);
       mapping = mapHugePages(size);
     }
@@ -104,7 +106,7 @@ class LargeBlocks {
   }
 
   const size_t capacity_ = hostMemorySize();
-  const size_t maxSpareBytes_ = std::min(capacity_ / 16, size_t{256} << 20);
+  size_t maxSpareBytes_ = std::min(capacity_ / 16, size_t{256} << 20);
   Lock lock_;
   std::vector<Mapping> spares_;  // oldest first
   size_t spareBytes_ = 0;

@@ -1,7 +1,7 @@
 #include "runtime/kernel.hpp"
 
 #include <algorithm>
-#include <unordered_map>
+#include <map>
 
 #include "runtime/error.hpp"
 
@@ -52,7 +52,7 @@ Ref<Kernel> Kernel::create(Program& program, std::string_view name) {
 
 std::vector<Ref<Kernel>> Kernel::createAll(Program& program) {
   const std::vector<Executable> executables = program.executables();
-  std::unordered_map<std::string_view, std::vector<Instance>> byName;
+  std::map<std::string_view, std::vector<Instance>> byName;
   for (const Executable& executable : executables) {
     const std::vector<KernelInfo>& kernels = executable.program->module()->kernels;
     for (size_t index = 0; index < kernels.size(); ++index) {

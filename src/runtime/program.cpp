@@ -4,6 +4,7 @@
 #include <exception>
 
 #include "runtime/error.hpp"
+#include "runtime/floating_point.hpp"
 #include "runtime/settings.hpp"
 #include "runtime/trace.hpp"
 
@@ -23,7 +24,10 @@ Program::Program(Context& context, Origin origin, std::vector<Ref<Device>> devic
       devices_(std::move(devices)),
       text_(std::move(text)),
       builds_(devices_.size()) {
-  if (origin == Origin::Spirv) specConstantSizes_ = compiler().inspectSpirv(text_);
+  if (origin == Origin::Spirv) {
+    const DefaultFloatingPointMode mode;
+    specConstantSizes_ = compiler().inspectSpirv(text_);
+  }
   for (size_t index = 0; index < binaries.size(); ++index) builds_[index].module = binaries[index];
 }
 

@@ -12,8 +12,20 @@ test_sources = files(
 random_calls = files('random_calls.cpp', 'random_calls_test.cpp')
 
 # The programs that process.cpp starts.
+host = static_library(
+  'host',
+  files('host/device.cpp', 'host/host.cpp', 'host/life.cpp', 'host/memory.cpp', 'host/state.cpp'),
+  dependencies: client,
+)
 hosts = [
-  executable('host', 'host.cpp', dependencies: client, link_with: dropin),
+  executable('host-dropin', link_whole: host, dependencies: client, link_with: dropin),
+  executable('host-archive', link_whole: host, dependencies: [client, poclstatic_dep]),
+  shared_module('plug-in', link_whole: archive, link_args: system_libraries, link_language: 'cpp'),
+  custom_target(
+    output: 'localedef.log',
+    command: [find_program('localedef'), '-i', 'tr_TR', '-f', 'ISO-8859-9', '@OUTDIR@/turkic'],
+    capture: true,
+  ),
   executable('loader', 'loader.cpp', dependencies: client_headers),
 ]
 

@@ -10,10 +10,14 @@
 
 namespace {
 
+std::string besideThis(const char* name) {
+  return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
+}
+
 /// Runs a program that is built beside this one, with no environment but the choice of device and
 /// `variable`.
 int statusOf(const char* program, std::string argument, std::string variable = "") {
-  std::string path = std::filesystem::read_symlink("/proc/self/exe").replace_filename(program);
+  std::string path = besideThis(program);
   const std::array<char*, 3> arguments{path.data(), argument.data(), nullptr};
   std::vector<char*> environment;
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -30,39 +34,57 @@ int statusOf(const char* program, std::string argument, std::string variable = "
   return status;
 }
 
+/// Through the drop-in and through the archive.
+bool bothPass(const char* scenario, const char* variable = "") {
+  return statusOf("host-dropin", scenario, variable) == 0 &&
+         statusOf("host-archive", scenario, variable) == 0;
+}
+
+bool passes(const char* scenario) { return statusOf("host-dropin", scenario) == 0; }
+
 }  // namespace
 
 TEST_CASE("programs build and run before and after main", "[cpu]") {
-  CHECK(statusOf("host", "outside-main", "OUTSIDE_MAIN=1") == 0);
+  CHECK(bothPass("outside-main", "OUTSIDE_MAIN=1"));
 }
-TEST_CASE("a process exits although its kernels never end") { CHECK(statusOf("host", "exit") == 0); }
-TEST_CASE("the first calls may come from many threads") { CHECK(statusOf("host", "first-calls") == 0); }
-TEST_CASE("a forked child starts afresh, and its parent carries on", "[cpu]") {
-  CHECK(statusOf("host", "fork") == 0);
+TEST_CASE("a process exits although its kernels never end") { CHECK(bothPass("exit")); }
+TEST_CASE("a process exits while its threads build", "[cpu]") { CHECK(bothPass("exit-building")); }
+TEST_CASE("a callback exits while the main thread waits") { CHECK(bothPass("exit-callback")); }
+TEST_CASE("the first calls may come from many threads") { CHECK(bothPass("first-calls")); }
+TEST_CASE("a forked child starts afresh, and its parent carries on", "[cpu]") { CHECK(bothPass("fork")); }
+
+TEST_CASE("a thread with a small stack builds and launches", "[cpu]") { CHECK(bothPass("small-stack")); }
+TEST_CASE("the host's floating-point mode neither changes nor matters", "[cpu]") { CHECK(bothPass("traps")); }
+TEST_CASE("the host's locale neither changes nor matters", "[cpu]") { CHECK(passes("locale")); }
+TEST_CASE("the host's signal handlers, mask and affinity stay as they are", "[cpu]") {
+  CHECK(bothPass("state"));
 }
-TEST_CASE("a thread with a small stack builds and launches") { CHECK(statusOf("host", "small-stack") == 0); }
-TEST_CASE("the host's floating-point mode neither changes nor matters") {
-  CHECK(statusOf("host", "traps") == 0);
+TEST_CASE("signals that interrupt system calls do no harm", "[cpu]") { CHECK(passes("interrupted")); }
+TEST_CASE("no directory or descriptor is needed", "[cpu]") { CHECK(bothPass("no-files")); }
+TEST_CASE("workers take none of the host's signals") { CHECK(passes("signals")); }
+TEST_CASE("no thread starts before there is work for it", "[cpu]") { CHECK(passes("no-thread")); }
+TEST_CASE("idle and waiting threads do not run at all", "[cpu]") { CHECK(passes("idle")); }
+
+TEST_CASE("a thousand contexts and a million events leave nothing behind") { CHECK(passes("growth")); }
+TEST_CASE("programs, built or refused, leave nothing behind", "[cpu]") { CHECK(passes("programs")); }
+TEST_CASE("memory that buffers have used up serves again once they are released", "[cpu]") {
+  CHECK(passes("buffers-run-out"));
 }
-TEST_CASE("workers take none of the host's signals") { CHECK(statusOf("host", "signals") == 0); }
-TEST_CASE("no thread starts before there is work for it", "[cpu]") {
-  CHECK(statusOf("host", "no-thread") == 0);
-}
-TEST_CASE("idle and waiting threads do not run at all", "[cpu]") { CHECK(statusOf("host", "idle") == 0); }
-TEST_CASE("a thousand contexts and a million events leave nothing behind") {
-  CHECK(statusOf("host", "growth") == 0);
-}
+TEST_CASE("a cap on memory brings errors, wherever it is met", "[cpu]") { CHECK(bothPass("cap")); }
+TEST_CASE("any allocation may fail", "[cpu]") { CHECK(passes("allocations")); }
+
 TEST_CASE("devices are partitioned equally, by counts and by affinity", "[cpu]") {
-  CHECK(statusOf("host", "partitions") == 0);
+  CHECK(passes("partitions"));
 }
 TEST_CASE("sub-devices share a context, keep to their cores and end their threads", "[cpu]") {
-  CHECK(statusOf("host", "sub-devices") == 0);
+  CHECK(passes("sub-devices"));
 }
-TEST_CASE("ready commands start in order of priority", "[cpu]") { CHECK(statusOf("host", "priority") == 0); }
+TEST_CASE("ready commands start in order of priority", "[cpu]") { CHECK(passes("priority")); }
 
-TEST_CASE("the library survives dlclose") {
+TEST_CASE("the drop-in, and a plug-in that holds the archive, survive dlclose") {
   Dl_info library{};
   REQUIRE(dladdr(dlsym(RTLD_DEFAULT, "clFinish"), &library) != 0);
   CHECK(clFinish(nullptr) == CL_INVALID_COMMAND_QUEUE);
   CHECK(statusOf("loader", library.dli_fname) == 0);
+  CHECK(statusOf("loader", besideThis("libplug-in.so")) == 0);
 }

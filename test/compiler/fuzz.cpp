@@ -1,12 +1,13 @@
-// The libFuzzer target for the compiler's own parsers. The first byte chooses one.
-#include <zlib.h>
-
+// The libFuzzer target for the compiler's own parsers. The environment's PARSER chooses one.
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <map>
 
 #include "compiler/binary.hpp"
+#include "compiler/build_cache.hpp"
 #include "compiler/cache.hpp"
+#include "compiler/checksum.hpp"
 #include "compiler/identity.hpp"
 #include "compiler/options.hpp"
 #include "compiler/serialise.hpp"
@@ -15,6 +16,10 @@
 #include "runtime/settings.hpp"
 
 const char* const poclstatic::libraryIdentity = "fuzzer";
+
+// The paths in a made-up entry must not be opened.
+bool poclstatic::IncludedFiles::unchanged() const { return true; }
+std::vector<std::string> poclstatic::IncludedFiles::found() const { return {}; }
 
 namespace {
 
@@ -27,9 +32,8 @@ void expect(bool condition) {
 
 /// Behind a valid header, or nothing would get past the checksum.
 void fuzzBinary(std::string_view body) {
-  const uint64_t checksum = crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size());
   const std::string saved =
-      saveBinary(*loadBinary(std::string(binaryMagic) + serialise(1, checksum) + std::string(body)));
+      saveBinary(*loadBinary(std::string(binaryMagic) + serialise(1, checksum(body)) + std::string(body)));
   expect(saveBinary(*loadBinary(saved)) == saved);
 }
 
@@ -74,21 +78,24 @@ void fuzzCache(std::string_view bytes) {
   static const CacheEntry entry;
   std::ofstream(entry.path, std::ios::binary) << bytes;
   expect(cache::load("key").value_or("value") == "value");
+  // The same bytes behind a valid digest.
+  cache::store("build", bytes);
+  expect(cache::load("build") == bytes);
+  recallBuild("build");
+}
+
+void fuzzOptions(std::string_view bytes) {
+  parseOptions(std::string(bytes), std::array{Step::Build, Step::Compile, Step::Link}[bytes.size() % 3]);
 }
 
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  if (size == 0) return 0;
-  const std::string_view bytes(reinterpret_cast<const char*>(data) + 1, size - 1);
+  static const std::map<std::string, void (*)(std::string_view)> parsers{
+      {"binary", fuzzBinary}, {"cache", fuzzCache}, {"options", fuzzOptions}, {"printf", fuzzPrintf}};
+  static const char* const chosen = std::getenv("PARSER");
   try {
-    switch (data[0]) {
-      case 'b': fuzzBinary(bytes); break;
-      case 'c': fuzzCache(bytes); break;
-      case 'l': parseOptions(std::string(bytes), Step::Link); break;
-      case 'o': parseOptions(std::string(bytes), Step::Build); break;
-      default: fuzzPrintf(bytes);
-    }
+    parsers.at(chosen != nullptr ? chosen : "options")({reinterpret_cast<const char*>(data), size});
   } catch (const Error&) {
     return 0;
   }

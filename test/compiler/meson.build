@@ -29,6 +29,7 @@ if cpp.get_id() == 'clang'
     'fuzz-parsers',
     'fuzz.cpp',
     '../../src/compiler/binary.cpp',
+    '../../src/compiler/build_cache.cpp',
     '../../src/compiler/cache.cpp',
     '../../src/compiler/checksum.cpp',
     '../../src/compiler/digest.cpp',
