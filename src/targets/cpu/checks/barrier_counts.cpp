@@ -14,9 +14,7 @@ constexpr uint64_t localFence = 1;  // CLK_LOCAL_MEM_FENCE
 }  // namespace
 
 void BarrierCounts::markFences(llvm::Module& module) {
-  for (const StringRef name :
-       {"_Z7barrierj", "_Z18work_group_barrierj", "_Z18work_group_barrierj12memory_scope",
-        "_Z17sub_group_barrierj", "_Z17sub_group_barrierj12memory_scope"}) {
+  for (const StringRef name : concat<const char* const>(groupBarrierNames, subGroupBarrierNames)) {
     for (CallInst* call : callsOf(module, name)) {
       CheckBuilder builder(call);
       builder.callOut(fenceMarker, {builder.getInt1(name.contains("sub_group")), call->getArgOperand(0)});

@@ -18,7 +18,8 @@ constexpr StringLiteral arrivalMarker = "check.arrival";
 constexpr unsigned arrivedOperand = 1;
 constexpr unsigned expectedOperand = 2;
 
-void checkSubGroup(CheckBuilder& builder, const KernelInfo& info) {
+void checkSubGroup(Instruction& barrier, const KernelInfo& info) {
+  CheckBuilder builder(&barrier);
   Value* present = callPrimitive(builder, Primitive::Ballot, 0, builder.getInt32Ty(), builder.getInt32(1));
   Value* arrived =
       builder.CreateZExt(builder.CreateUnaryIntrinsic(Intrinsic::ctpop, present), builder.getInt64Ty());
@@ -53,18 +54,16 @@ void countArrivals(CallInst& marker, uint64_t place) {
 
 }  // namespace
 
-void markBarriers(Function& kernel, const KernelInfo& info) {
-  SmallVector<Instruction*> barriers;
-  for (Instruction& call : instructions(kernel)) {
-    if (isPrimitive(&call, Primitive::Barrier) || isPrimitive(&call, Primitive::SubGroupBarrier))
-      barriers.push_back(&call);
+void checkSubGroupBarriers(llvm::Module& module, const KernelInfo& info) {
+  for (const StringRef name : subGroupBarrierNames) {
+    for (CallInst* barrier : callsOf(module, name)) checkSubGroup(*barrier, info);
   }
-  for (Instruction* barrier : barriers) {
-    CheckBuilder builder(barrier);
-    if (isPrimitive(barrier, Primitive::SubGroupBarrier)) {
-      checkSubGroup(builder, info);
-      continue;
-    }
+}
+
+void markBarriers(Function& kernel, const KernelInfo& info) {
+  for (Instruction& barrier : instructions(kernel)) {
+    if (!isPrimitive(&barrier, Primitive::Barrier)) continue;
+    CheckBuilder builder(&barrier);
     SmallVector<Value*> arguments{builder.site(Site::GroupBarrier, info), builder.getInt64(0),
                                   builder.groupSize()};
     append_range(arguments, builder.globalId());

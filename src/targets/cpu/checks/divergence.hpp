@@ -5,8 +5,10 @@
 
 namespace poclstatic::cpu {
 
-/// Notes, in a kernel whose barriers have been inlined, what a report on each would need. Those of
-/// sub-groups are checked at once.
+/// Counts the work-items at each call of sub_group_barrier, before inlining confuses those with the library's.
+void checkSubGroupBarriers(llvm::Module& module, const KernelInfo& info);
+
+/// Notes, in a kernel whose barriers have been inlined, what a report on each would need.
 void markBarriers(llvm::Function& kernel, const KernelInfo& info);
 
 /// Counts the arrivals at each marked barrier of the optimised body, unless all are sure to reach it. The

@@ -49,6 +49,7 @@ void Instruments::beforeInlining(llvm::Module& module) {
   markPrimitives(module);
   if (isStub(kernel)) stripDebugInfo(kernel);
   if (debugs_) variables_.pin(kernel, checks_.any());
+  if (checks_.bounds) checkSubGroupBarriers(module, launch_.kernel);
   if (checks_.any()) checkAccesses(kernel, launch_.kernel, checks_);
   if (checks_.bounds) markBarriers(kernel, launch_.kernel);
   if (!debugs_ && !reports_) StripDebugInfo(module);

@@ -5,6 +5,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "targets/cpu/checks/contract.hpp"
 #include "targets/cpu/vectoriser/prefetch.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
 #include "targets/cpu/vectoriser/tile_values.hpp"
@@ -20,13 +21,18 @@ namespace {
 /// One guess often makes a value affine that the next one needs.
 constexpr unsigned maxRounds = 4;
 
+bool reportsFault(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  return call && call->getCalledOperand()->getName() == reportAccessName;
+}
+
 /// Running it twice would be noticed. The tile's own memory is written afresh each time.
 bool hasLastingEffect(const Instruction& instruction) {
   if (const auto* store = dyn_cast<StoreInst>(&instruction)) {
     return !isPrimitive(getUnderlyingObject(store->getPointerOperand()), Primitive::Arena);
   }
   const auto primitive = primitiveOf(&instruction);
-  return !primitive && !isPrefetch(instruction) && instruction.mayWriteToMemory();
+  return !primitive && !isPrefetch(instruction) && !reportsFault(instruction) && instruction.mayWriteToMemory();
 }
 
 class Round {
@@ -71,6 +77,22 @@ class Round {
     for (const auto& [original, guess] : guesses) original->replaceAllUsesWith(guess);
     for (const auto& [original, guess] : guesses) original->eraseFromParent();
     return guesses.size();
+  }
+
+  /// Leaves a tile that fails a bounds check to the careful version.
+  unsigned expectNoFaults() {
+    unsigned guesses = 0;
+    for (BasicBlock* block : order_.blocks()) {
+      auto* branch = dyn_cast<BranchInst>(block->getTerminator());
+      if (!branch || !branch->isConditional()) continue;
+      const bool faultsIfTrue = any_of(*branch->getSuccessor(0), reportsFault);
+      BasicBlock* fault = branch->getSuccessor(faultsIfTrue ? 0 : 1);
+      if (none_of(*fault, reportsFault) || !findPlace(*branch, branch->getCondition())) continue;
+      expect(faultsIfTrue ? builder_.CreateNot(branch->getCondition()) : branch->getCondition());
+      branch->setCondition(builder_.getInt1(!faultsIfTrue));
+      ++guesses;
+    }
+    return guesses;
   }
 
  private:
@@ -341,6 +363,7 @@ unsigned speculate(Function& region, const Tile& tile, const Geometry& geometry)
     if (made == 0) break;
     guesses += made;
   }
+  if (any_of(instructions(region), reportsFault)) guesses += Round(region, tile, geometry).expectNoFaults();
   return guesses;
 }
 
