@@ -77,6 +77,7 @@ class RegionPlanner {
       guessed = speculate(*plan.fast.body, tile, request_.geometry) != 0;
       if (guessed) learnFrom(plan.fast, copies);
       refine(*plan.fast.body, tile);
+      if (!testsPrecedeEffects(*plan.fast.body)) std::exchange(plan.fast, {}).body->eraseFromParent();
     }
     const auto divides = [&](unsigned axis) {
       return tile.extent(axis) == 1 || (request_.geometry.knownExtent(axis) != 0 &&

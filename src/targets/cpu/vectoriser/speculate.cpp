@@ -356,6 +356,18 @@ class Round {
 
 }  // namespace
 
+bool testsPrecedeEffects(Function& region) {
+  const BlockOrder order(region);
+  bool hadEffect = false;
+  for (BasicBlock* block : order.blocks()) {
+    for (const Instruction& instruction : *block) {
+      if (hadEffect && isPrimitive(&instruction, Primitive::Expect)) return false;
+      hadEffect |= hasLastingEffect(instruction);
+    }
+  }
+  return true;
+}
+
 unsigned speculate(Function& region, const Tile& tile, const Geometry& geometry) {
   unsigned guesses = 0;
   for (unsigned round = 0; round < maxRounds; ++round) {

@@ -12,4 +12,7 @@ namespace poclstatic::cpu {
 /// region has any effect, so a tile that fails can start again in careful code. Counts the guesses.
 unsigned speculate(llvm::Function& region, const Tile& tile, const Geometry& geometry);
 
+/// Whether that still holds. Folding a guessed branch can put another path's effects ahead of a test.
+bool testsPrecedeEffects(llvm::Function& region);
+
 }  // namespace poclstatic::cpu

@@ -1,0 +1,30 @@
+// What the random kernels have found, reduced. Each must give the same under every plan as unoptimised.
+#include <algorithm>
+#include <catch2/generators/catch_generators.hpp>
+#include <random>
+
+#include "random/comparison.hpp"
+#include "support/opencl.hpp"
+
+using namespace test;
+
+TEST_CASE_METHOD(Fixture, "Kernels that once went wrong are right under every plan", "[cpu]") {
+  const auto [finding, body, range] = GENERATE(table<std::string, std::string, Range>({
+      {"a guess is tested after another path's store",
+       "if (in[x] & 1) goto add; if (x == 1) { out[0] = 1; add: out[1 + x] += 1; } out[512 + x] = x;",
+       {{131}, {1}}},
+  }));
+  std::vector<cl_uint> input(1024);
+  std::ranges::generate(input, std::mt19937());
+  const auto results = [&](const std::string& options) {
+    const auto out = zeros<cl_uint>(1024);
+    run(kernel("kernel void k(global uint* out, global const uint* in) { int x = get_global_id(0);" + body + "}", options),
+        range, out, buffer(input));
+    return read(out);
+  };
+  const std::vector<cl_uint> expected = results("-poclstatic-tier=reference");
+  for (const std::string& plan : random::plans()) {
+    CAPTURE(finding, plan);
+    CHECK((results(plan) == expected));
+  }
+}
