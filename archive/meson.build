@@ -9,12 +9,13 @@ foreach name : ['ld.bfd', 'nm', 'objcopy', 'ar']
   tools += find_program(name == 'objcopy' and has_compiler ? llvm_bindir / 'llvm-objcopy' : path)
 endforeach
 
+bundle = find_program('bundle.sh')
 archives = {}
 foreach name, parts : {'poclstatic': [objects, [bundled, left_out]], 'poclstatic-small': [small_objects, []]}
   archive = custom_target(
     output: 'lib@0@.a'.format(name),
     input: parts[0],
-    command: [find_program('bundle.sh'), '@OUTPUT@', tools, '@INPUT@', parts[1]],
+    command: [bundle, '@OUTPUT@', tools, '@INPUT@', parts[1]],
     depend_files: 'merge.ld',
     install: standalone,
     install_dir: libdir,

@@ -1,1 +1,2 @@
-executable('median-filter', 'median/median.c', 'median/pgm.c', dependencies: poclstatic_dep)
+median_sources = files('median/median.c', 'median/pgm.c')
+executable('median-filter', median_sources, dependencies: poclstatic_dep)

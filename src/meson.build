@@ -33,8 +33,9 @@ object_options = {
   'gnu_symbol_visibility': 'inlineshidden',
   'pic': true,
 }
+core = static_library('core', core_sources, cpp_args: [object_args, core_args], kwargs: object_options)
 common = [
-  static_library('core', core_sources, cpp_args: [object_args, core_args], kwargs: object_options),
+  core,
   static_library('drivers', driver_sources, cpp_args: [object_args, core_args, driver_args], kwargs: object_options),
 ]
 small_objects = static_library(

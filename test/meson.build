@@ -15,6 +15,9 @@ test_support = declare_dependency(
 suites = {}
 
 subdir('api')
+if standalone
+  subdir('packaging')
+endif
 subdir('compiler')
 subdir('builtins')
 subdir('math')

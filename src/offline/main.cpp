@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
+#include <sstream>
 
 #include "compiler/binary.hpp"
 #include "compiler/included_files.hpp"
@@ -19,6 +20,12 @@ namespace poclstatic::offline {
 namespace {
 
 using SharedModule = std::shared_ptr<const Module>;
+
+/// Messages quote names and source, which must not reach the terminal as commands.
+void show(const std::string& messages) {
+  std::istringstream lines(messages);
+  for (std::string line; std::getline(lines, line);) std::fprintf(stderr, "%s\n", printable(line).c_str());
+}
 
 class Driver {
  public:
@@ -47,7 +54,7 @@ class Driver {
       for (const KernelInfo& kernel : module.kernels) {
         KernelCode code;
         runIsolated([&] { code = target.generate(module, kernel, readable); });
-        if (!code.report.empty()) std::fprintf(stderr, "%s:\n%s", target.name.c_str(), code.report.c_str());
+        if (!code.report.empty()) show(target.name + ":\n" + code.report);
         if (readable)
           text += "// " + printable(kernel.name) + ", for " + target.name + "\n" + code.bytes + "\n";
         storeNativeCode(compiled, target.name, kernel, std::move(code.bytes));
@@ -72,7 +79,7 @@ class Driver {
     BuildInput input;
     input.form = isSpirv ? BuildInput::Form::Spirv : BuildInput::Form::Source;
     input.bytes = file.text;
-    input.name = path;
+    input.name = printable(path);
     input.options = quoteOption("-I" + directory) + line_.buildOptions;
     return take(compiler().compile(input, cpu::languageSupport()));
   }
@@ -84,7 +91,7 @@ class Driver {
   }
 
   SharedModule take(const BuildResult& result) {
-    std::fputs(result.log.c_str(), stderr);
+    show(result.log);
     filesRead_.insert(result.includedFiles.begin(), result.includedFiles.end());
     return result.module;
   }

@@ -29,24 +29,39 @@ std::string forMake(const std::string& path) {
   return escaped;
 }
 
-void writeFile(const std::string& path, const std::string& bytes) {
-  namespace fs = std::filesystem;
-  const std::string target = path == "-" ? "/dev/stdout" : path;
-  // A rename would replace a link, a device or a pipe instead of writing to it.
-  std::error_code error;
-  const fs::file_status existing = fs::symlink_status(target, error);
-  const bool isAtomic = !fs::exists(existing) || fs::is_regular_file(existing);
-  const std::string first = isAtomic ? target + "." + std::to_string(getpid()) + ".part" : target;
+/// Takes the place of the file only when it is committed.
+class Draft {
+ public:
+  Draft(std::string path, const std::string& bytes) : path_(std::move(path)) {
+    namespace fs = std::filesystem;
+    // A rename would replace a link, a device or a pipe instead of writing to it.
+    std::error_code ignored;
+    const fs::file_status existing = fs::symlink_status(path_, ignored);
+    if (path_ != "-" && (!fs::exists(existing) || fs::is_regular_file(existing)))
+      part_.name = path_ + "." + std::to_string(getpid()) + ".part";
+    const std::string& first = part_.name.empty() ? path_ : part_.name;
+    const Descriptor file(path_ == "-" ? dup(STDOUT_FILENO)
+                                       : open(first.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666));
+    expect(file.number() >= 0 && file.write(bytes));
+  }
 
-  const Descriptor file(path == "-" ? dup(STDOUT_FILENO)
-                                    : open(first.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666));
-  if (file.number() >= 0 && file.write(bytes) &&
-      (!isAtomic || std::rename(first.c_str(), target.c_str()) == 0))
-    return;
-  const std::string reason = std::strerror(errno);
-  if (isAtomic) fs::remove(first, error);
-  fail(CL_INVALID_VALUE, "cannot write '" + path + "': " + reason);
-}
+  void commit() const { expect(part_.name.empty() || std::rename(part_.name.c_str(), path_.c_str()) == 0); }
+
+ private:
+  struct Temporary {
+    ~Temporary() { unlink(name.c_str()); }
+    std::string name;
+  };
+
+  void expect(bool succeeded) const {
+    if (succeeded) return;
+    const std::string reason = std::strerror(errno);
+    fail(CL_INVALID_VALUE, "cannot write '" + path_ + "': " + reason);
+  }
+
+  std::string path_;
+  Temporary part_;
+};
 
 }  // namespace
 
@@ -74,12 +89,15 @@ std::string readableIr(const Module& module) {
 }
 
 void writeOutputs(const CommandLine& line, const std::string& bytes, const std::set<std::string>& filesRead) {
+  std::optional<Draft> dependencies;
   if (!line.dependencyFile.empty()) {
     std::string rule = forMake(line.output) + ":";
     for (const std::string& path : filesRead) rule += " \\\n  " + forMake(path);
-    writeFile(line.dependencyFile, rule + "\n");
+    dependencies.emplace(line.dependencyFile, rule + "\n");
   }
-  writeFile(line.output, bytes);
+  const Draft output(line.output, bytes);
+  if (dependencies) dependencies->commit();
+  output.commit();
 }
 
 }  // namespace poclstatic::offline

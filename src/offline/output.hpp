@@ -12,7 +12,7 @@ namespace poclstatic::offline {
 std::string cArray(const std::string& name, const std::string& bytes);
 std::string readableIr(const Module& module);
 
-/// Writes the output and the dependency file, each whole or not at all. Throws Error.
+/// Writes the output and the dependency file, both whole or neither. Throws Error.
 void writeOutputs(const CommandLine& line, const std::string& bytes, const std::set<std::string>& filesRead);
 
 }  // namespace poclstatic::offline

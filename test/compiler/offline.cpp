@@ -1,3 +1,4 @@
+#include <poclstatic.h>
 #include <sys/wait.h>
 
 #include <regex>
@@ -66,10 +67,24 @@ TEST_CASE_METHOD(OfflineFixture, "poclstatic-cc writes vector code for each targ
   CHECK(std::regex_search(get("k.s"), std::regex(instruction)));
 }
 
-TEST_CASE_METHOD(OfflineFixture, "a binary with code for other processors is compiled for this one") {
+TEST_CASE_METHOD(OfflineFixture, "a kernel is compiled only if its binary has no code for this processor",
+                 "[cpu]") {
+  const bool isNative = GENERATE(false, true);
   put("k.cl", storing("77"));
-  REQUIRE(cc("k.cl --target=x86-64,aarch64 -o k.bin") == 0);
+  REQUIRE(cc(isNative ? "k.cl -o k.bin" : "k.cl --target=aarch64 -o k.bin") == 0);
+  const fs::path cache = root.path / "cache";
+  check(poclstatic_set("POCLSTATIC_CACHE_DIR", cache.c_str()));
   CHECK(result(rebuild(get("k.bin"))) == 77);
+  check(poclstatic_set("POCLSTATIC_CACHE_DIR", nullptr));
+  CHECK(fs::exists(cache) != isNative);
+}
+
+TEST_CASE_METHOD(OfflineFixture, "poclstatic-cc keeps odd names from acting as more than text") {
+  put("a\n\x1b.cl", "#include \"b\x1b.h\"\n" + storing("?"));
+  put("b\x1b.h", "#warning here");
+  CHECK(cc("a*.cl -o out") == 1);
+  CHECK_THAT(get("errors"), ContainsSubstring("a\\u000a\\u001b.cl:") && ContainsSubstring("b\\u001b.h:") &&
+                                !ContainsSubstring("\x1b"));
 }
 
 TEST_CASE_METHOD(OfflineFixture, "poclstatic-cc fails with a message and no output") {
@@ -82,7 +97,8 @@ TEST_CASE_METHOD(OfflineFixture, "poclstatic-cc fails with a message and no outp
       {"good.cl --emit=c --name='a;b' -o out", "a;b"},
       {"good.cl --target=vax -o out", "x86-64-v3"},
       {"good.cl -c --target=aarch64 -o out", "whole program"},
-      {"good.cl -o out/deeper", "out/deeper"},
+      {"good.cl -o out/deeper -MF out.d", "out/deeper"},
+      {"good.cl -o out -MF absent/out.d", "absent/out.d"},
       {"good.cl -o /dev/full", "No space"},
   }));
   put("good.cl", storing("1"));

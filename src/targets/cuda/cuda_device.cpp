@@ -4,6 +4,7 @@
 
 #include "targets/cuda/kernel.hpp"
 #include "targets/cuda/properties.hpp"
+#include "targets/cuda/stored_code.hpp"
 #include "targets/gpu/gpu_device.hpp"
 
 namespace poclstatic::cuda {
@@ -38,6 +39,7 @@ class CudaDevice final : public gpu::GpuDevice {
       : GpuDevice(hardware.properties(), Offers().language(), host), hardware_(hardware) {}
 
   Ref<DeviceProgram> load(std::shared_ptr<const Module> module) override {
+    if (!compiler().isAvailable()) requireStoredTarget(*module, hardware_.capability());
     const Target target{static_cast<Stream&>(stream()), hardware_.capability(),
                         property<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS)};
     return make<Program>(std::move(module), *ownMemory(), target);

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "compiler/native_code.hpp"
 #include "targets/cuda/codegen/variant.hpp"
 
 namespace poclstatic::cuda {
@@ -11,6 +12,14 @@ namespace poclstatic::cuda {
 inline constexpr std::array storedCapabilities{90U, 80U, 75U};
 
 inline std::string targetName(unsigned capability) { return "sm_" + std::to_string(capability); }
+
+/// The best that the module holds for such a GPU. Throws CL_INVALID_BINARY, with a remedy, if there is none.
+inline std::string requireStoredTarget(const Module& module, unsigned capability) {
+  for (const unsigned stored : storedCapabilities) {
+    if (stored <= capability && hasNativeCode(module, targetName(stored))) return targetName(stored);
+  }
+  failForLackOfNativeCode(module, targetName(storedCapabilities.back()));
+}
 
 std::string packVariant(const Variant& variant);
 Variant unpackVariant(const std::string& bytes);
