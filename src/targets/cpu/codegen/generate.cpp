@@ -264,7 +264,7 @@ class Generator {
     request.memory.smallObjects =
         staysInKnownObjects(body) && assumptions_.assumeTrue(Fact::Kind::SmallObjects);
     request.forced = {request.hasSubGroups ? subGroupSize : numberHint(program_, "width", 1, 64),
-                      numberHint(program_, "registers", 1, 8), numberHint(program_, "rows", 1, 8),
+                      numberHint(program_, "registers", 1, 8), numberHint(program_, "rows", 1, 16),
                       numberHint(program_, "axis", 0, 1)};
     if (isPlain_ && !request.hasSubGroups) request.forced.width = 1;
     return request;

@@ -13,11 +13,11 @@ constexpr StringLiteral oftenContiguousName = "poclstatic.often_contiguous";
 constexpr StringLiteral streamingName = "poclstatic.streaming";
 }  // namespace
 
-Access::Access(const Instruction& instruction, Shape address) {
+Access::Access(const Instruction& instruction, Shape address, unsigned rows) {
   Type* type = getLoadStoreType(&instruction);
   element = type->getScalarType();
   elementSize = std::max<unsigned>(1, instruction.getDataLayout().getTypeStoreSize(element));
-  components = componentsOf(type);
+  components = componentsOf(type) * rows;
   if (!address.isAffine()) return;
 
   const int64_t size = elementSize;

@@ -17,7 +17,8 @@ struct Access {
     Scattered,
   };
 
-  Access(const llvm::Instruction& instruction, Shape address);
+  /// Several `rows` of a tile that lie side by side in memory count as components.
+  Access(const llvm::Instruction& instruction, Shape address, unsigned rows = 1);
 
   llvm::Type* element;
   unsigned elementSize;

@@ -14,16 +14,16 @@ using namespace llvm;
 namespace {
 
 /// Looking at the addresses costs a fraction of a gather, and is lost on a lookup in a short table and on a
-/// position that was computed in floating point.
+/// row that was computed in floating point.
 bool mayBeConsecutive(GetElementPtrInst& element, const TileShapes& shapes,
-                      const DenseSet<const Value*>& fromFloats) {
+                      const DenseSet<const Value*>& fromSlopes) {
   constexpr unsigned tableIndexBits = 8;
   const auto isShort = [&](const Value* index) {
     return shapes.variesByLane(index) &&
            computeKnownBits(index, element.getDataLayout()).countMaxActiveBits() <= tableIndexBits;
   };
   const bool isTable = element.getAddressSpace() != localSpace && any_of(element.indices(), isShort);
-  return element.getAddressSpace() != privateSpace && !isTable && !fromFloats.contains(&element);
+  return element.getAddressSpace() != privateSpace && !isTable && !fromSlopes.contains(&element);
 }
 
 }  // namespace
@@ -34,13 +34,17 @@ void hintAccesses(Function& region, const Tile& tile, const VectorUnit& unit) {
   const auto fromFloats = dependentsOf(region, [&](const Instruction& source) {
     return source.getType()->isFloatingPointTy() && shapes.variesByLane(&source);
   });
+  const auto fromSlopes = dependentsOf(region, [&](const Instruction& source) {
+    return is_contained({Instruction::Mul, Instruction::Shl}, source.getOpcode()) &&
+           fromFloats.contains(&source);
+  });
   SmallVector<Instruction*> uniformLoads;
   for (Instruction& access : instructions(region)) {
     Value* address = getLoadStorePointerOperand(&access);
     if (!address || order.loops().getLoopFor(access.getParent())) continue;
     if (isa<LoadInst>(access) && !shapes.varies(&access)) uniformLoads.push_back(&access);
     auto* element = dyn_cast<GetElementPtrInst>(address);
-    if (element && !shapes.alongLanes(element).isAffine() && mayBeConsecutive(*element, shapes, fromFloats))
+    if (element && !shapes.alongLanes(element).isAffine() && mayBeConsecutive(*element, shapes, fromSlopes))
       markOftenContiguous(access);
   }
   // Loads that all tiles share are moved out of the loop over tiles, but only as far as the stack if they are

@@ -1,5 +1,6 @@
 #include "targets/cpu/vectoriser/cost.hpp"
 
+#include <llvm/Analysis/IVDescriptors.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <cmath>
@@ -118,24 +119,40 @@ bool isVectorWork(const Instruction& instruction, const TileShapes& shapes, cons
                         : shapes.variesByRow(&instruction) && !instruction.getType()->isPointerTy();
 }
 
-/// The work-item rewrites memory of its own and carries only counters, so the loop itself is the vector.
+/// Its terms may be taken in any order.
+bool isFreeReduction(const PHINode& phi, const Loop& loop) {
+  RecurrenceDescriptor reduction;
+  return RecurrenceDescriptor::isReductionPHI(const_cast<PHINode*>(&phi), const_cast<Loop*>(&loop),
+                                              reduction) &&
+         !reduction.hasExactFPMath();
+}
+
+/// The work-item rewrites or sums up memory of its own, so the loop itself is the vector.
 bool mapsOwnRow(const Loop& loop, const TileShapes& shapes) {
+  constexpr int64_t longRow = 128;
+  if (loop.getNumBlocks() != 1) return false;
   const BasicBlock& body = *loop.getHeader();
   const auto isCounter = [&](const PHINode& phi) { return shapes.alongLanes(&phi).isAffine(); };
+  const bool sums = !all_of(body.phis(), isCounter);
   const MemoryTraits memory{{}, true};
-  const auto writesApart = [&](const Instruction& store) {
-    if (!isa<StoreInst>(store)) return false;
-    const Access access(store, shapes.alongLanes(store.getOperand(1)));
-    const LinearAddress written(store, memory);
-    const int64_t step = written.stepIn(loop).value_or(0);
+  const auto walksOwnRow = [&](const Instruction& walker) {
+    if (sums ? !isa<LoadInst>(walker) : !isa<StoreInst>(walker)) return false;
+    const Shape shape = shapes.alongLanes(getLoadStorePointerOperand(&walker));
+    const Access access(walker, shape);
+    const LinearAddress address(walker, memory);
+    const int64_t step = address.stepIn(loop).value_or(0);
     const auto readsEarlierRound = [&](const Instruction& load) {
-      return isa<LoadInst>(load) && LinearAddress(load, memory).distanceFrom(written).value_or(0) * step < 0;
+      return isa<LoadInst>(load) && LinearAddress(load, memory).distanceFrom(address).value_or(0) * step < 0;
     };
     return access.pattern == Access::Pattern::Strided && std::abs(step) == access.elementSize &&
-           none_of(body, readsEarlierRound);
+           (sums ? shape.stride >= longRow * access.elementSize : none_of(body, readsEarlierRound));
   };
-  return loop.getNumBlocks() == 1 && all_of(body.phis(), isCounter) && any_of(body, writesApart) &&
-         none_of(body, [](const Instruction& step) { return isRealCall(step) || step.isAtomic(); });
+  const auto hinders = [&](const Instruction& step) {
+    return isRealCall(step) || step.isAtomic() || (sums && isa<StoreInst>(step));
+  };
+  return any_of(body, walksOwnRow) && none_of(body, hinders) && all_of(body.phis(), [&](const PHINode& phi) {
+           return isCounter(phi) || isFreeReduction(phi, loop);
+         });
 }
 
 /// Each round's address comes from what the round before loaded.
@@ -191,6 +208,24 @@ bool rowsRunApart(const BlockOrder& order, ArrayRef<BasicBlock*> blocks, const T
     (share == 1 ? together : apart) += share * static_cast<double>(block->size());
   }
   return apart > together;
+}
+
+bool rowsOverlap(ArrayRef<BasicBlock*> blocks, const TileShapes& shapes, const MemoryTraits& memory) {
+  constexpr size_t mostLoads = 64;
+  std::vector<LinearAddress> earlier;
+  for (const BasicBlock* block : blocks) {
+    for (const Instruction& load : *block) {
+      if (!isa<LoadInst>(load) || !shapes.variesByLane(&load) || earlier.size() == mostLoads) continue;
+      const int64_t pitch = std::abs(shapes.alongRows(load.getOperand(0)).stride);
+      const LinearAddress address(load, memory);
+      const auto isNextRow = [&](const LinearAddress& other) {
+        return std::abs(address.distanceFrom(other).value_or(0)) == pitch;
+      };
+      if (pitch != 0 && any_of(earlier, isNextRow)) return true;
+      earlier.push_back(address);
+    }
+  }
+  return false;
 }
 
 /// The most registers in use at once when these blocks run in turn, repeatedly if they are a loop.
@@ -262,7 +297,8 @@ Cost estimateCost(const BlockOrder& order, const Tile& tile, const VectorUnit& u
   return cost;
 }
 
-Pressure measurePressure(const BlockOrder& order, const Tile& tile, const VectorUnit& unit) {
+Pressure measurePressure(const BlockOrder& order, const Tile& tile, const MemoryTraits& memory) {
+  const VectorUnit& unit = memory.unit;
   const TileShapes shapes(order, tile);
   const Loop* busiest = nullptr;
   const auto registersFor = [&](const Instruction& value) {
@@ -320,7 +356,9 @@ Pressure measurePressure(const BlockOrder& order, const Tile& tile, const Vector
     for (const Instruction& instruction : *block) {
       if (!isa<LoadInst, StoreInst>(instruction) || !shapes.variesByLane(&instruction)) continue;
       const Access access(instruction, shapes.alongLanes(getLoadStorePointerOperand(&instruction)));
-      if (isa<LoadInst>(instruction) && tile.rows > 1 && !shapes.variesByRow(&instruction)) {
+      if (transposes(instruction, shapes, memory)) {
+        pressure.transposedSize = std::max(pressure.transposedSize, access.elementSize);
+      } else if (isa<LoadInst>(instruction) && tile.rows > 1 && !shapes.variesByRow(&instruction)) {
         pressure.rowsShareLoads = true;
         pressure.sharesGathers |= access.pattern >= Access::Pattern::Strided;
       } else {
@@ -329,6 +367,7 @@ Pressure measurePressure(const BlockOrder& order, const Tile& tile, const Vector
       }
     }
   }
+  pressure.rowsOverlap = rowsOverlap(blocks, shapes, memory);
   // Scalar rows branch one by one, which costs no more than it would have.
   if (tile.width == 1 && pressure.waitsOnLatency) pressure.rowsDiverge &= rowsRunApart(order, blocks, shapes);
   return pressure;

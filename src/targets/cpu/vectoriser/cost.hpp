@@ -1,6 +1,6 @@
 #pragma once
 
-#include "targets/cpu/vectoriser/tile_values.hpp"
+#include "targets/cpu/vectoriser/widen.hpp"
 
 namespace poclstatic::cpu {
 
@@ -25,10 +25,12 @@ struct Pressure {
   bool sharesGathers = false;
   bool lanesDiverge = false;
   bool rowsDiverge = false;
-  bool walksApart = false;  // each lane has a stream of memory to itself
+  unsigned transposedSize = 0;  // of the elements of an access that has its rows side by side
+  bool rowsOverlap = false;     // one reads what the next does
+  bool walksApart = false;      // each lane has a stream of memory to itself
 };
 
 /// The tile has two rows if it may have any.
-Pressure measurePressure(const BlockOrder& order, const Tile& tile, const VectorUnit& unit);
+Pressure measurePressure(const BlockOrder& order, const Tile& tile, const MemoryTraits& memory);
 
 }  // namespace poclstatic::cpu

@@ -14,9 +14,14 @@ void narrowCounters(Function& function) {
            match(user, m_And(m_Value(), m_SpecificInt(UINT32_MAX))) ||
            (isa<TruncInst>(user) && user->getType()->getScalarSizeInBits() <= 32);
   };
+  const auto isWidened = [](const Value* value) {
+    return isa<SExtInst>(value) && cast<SExtInst>(value)->getSrcTy()->isIntegerTy(32);
+  };
   for (BasicBlock& block : function) {
     for (PHINode* wide : to_vector(make_pointer_range(block.phis()))) {
-      if (!wide->getType()->isIntegerTy(64) || !all_of(wide->users(), takesLowHalf)) continue;
+      if (!wide->getType()->isIntegerTy(64) ||
+          !(all_of(wide->users(), takesLowHalf) || all_of(wide->incoming_values(), isWidened)))
+        continue;
       IRBuilder<> builder(wide);
       PHINode* narrow = builder.CreatePHI(builder.getInt32Ty(), wide->getNumIncomingValues());
       for (const auto& [value, before] : zip(wide->incoming_values(), wide->blocks())) {

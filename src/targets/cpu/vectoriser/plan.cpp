@@ -21,6 +21,7 @@ namespace {
 constexpr unsigned operationBudget = 800;
 constexpr uint64_t tileMemoryBudget = uint64_t{32} << 10;
 constexpr unsigned maxScalarRows = 8;
+constexpr unsigned valuesWithSpills = 96;
 constexpr unsigned divergentRegisters = 4;
 
 Tile vectorAlong(unsigned axis, const PlanRequest& request) {
@@ -47,11 +48,10 @@ std::pair<Tile, Cost> bestVector(const BlockOrder& order, const PlanRequest& req
       geometry.axes() > 1 && (geometry.walk == Geometry::Walk::Range || geometry.localSize[0] != 0);
   const Tile tile = vectorAlong(mayTurn ? request.forced.laneAxis.value_or(0) : 0, request);
   const Cost cost = costAlong(order, tile, request);
-  if (!mayTurn || !request.tuned || request.forced.laneAxis) return {tile, cost};
+  if (!mayTurn || !request.tuned || request.forced.laneAxis || request.typicalExtent[1] == 1)
+    return {tile, cost};
   constexpr double margin = 0.8;
   const Tile turned = vectorAlong(1, request);
-  // The cost of a tile without lanes says nothing.
-  if (turned.width == 1) return {tile, cost};
   const Cost turnedCost = costAlong(order, turned, request);
   return tile.width == 1 || turnedCost.wide < margin * cost.wide ? std::pair(turned, turnedCost)
                                                                  : std::pair(tile, cost);
@@ -121,12 +121,34 @@ class RegionPlanner {
     if (request_.hasSubGroups || !request_.tuned) return vectorAlong(0, request_);
     auto [tile, cost] = bestVector(BlockOrder(region_), request_);
     if (tile.width == 1) return scalar;
-    if (request_.forced.width || cost.wide < cost.scalar) return tile;
+    if (request_.forced.width) return tile;
+    if (cost.wide < cost.scalar) return fillRegisters(tile);
     mapsRows_ = cost.mapsRows;
     if (!mapsRows_)
       cost = rehearse(tile, true,
                       [&](const BlockOrder& order, unsigned) { return costAlong(order, tile, request_); });
-    return cost.wide < cost.scalar ? tile : scalar;
+    return cost.wide < cost.scalar ? fillRegisters(tile) : scalar;
+  }
+
+  /// Work on bytes and shorts has room for more lanes.
+  Tile fillRegisters(Tile tile) const {
+    constexpr double margin = 0.7;
+    unsigned narrowest = sizeof(float);
+    for (const Instruction& load : instructions(region_)) {
+      if (isa<LoadInst>(load) && load.getType()->isIntegerTy())
+        narrowest = std::min(narrowest, load.getType()->getIntegerBitWidth() / 8);
+    }
+    const size_t most = std::min<size_t>(request_.memory.unit.registerBytes / std::max(1U, narrowest),
+                                         request_.typicalExtent[tile.laneAxis]);
+    if (2 * size_t{tile.width} > most || request_.tileBytesPerItem != 0) return tile;
+    Tile wider = tile;
+    wider.width = llvm::bit_floor(most);
+    return wideCost(wider) < margin * wideCost(tile) ? wider : tile;
+  }
+
+  double wideCost(const Tile& tile) const {
+    return rehearse(tile, false,
+                    [&](const BlockOrder& order, unsigned) { return costAlong(order, tile, request_).wide; });
   }
 
   /// Independent copies hide latency and share scalar work, until the registers run out.
@@ -138,7 +160,7 @@ class RegionPlanner {
     bool guesses = false;
     const Pressure pressure = rehearse(tile, false, [&](const BlockOrder& order, unsigned count) {
       guesses = count != 0;
-      return measurePressure(order, tile, request_.memory.unit);
+      return measurePressure(order, tile, request_.memory);
     });
 
     const unsigned registers = request_.memory.unit.registerCount;
@@ -148,7 +170,7 @@ class RegionPlanner {
     // A chain of dependent operations leaves time for spills.
     const unsigned fit = registers * 5 / 4 / pressure.liveRegisters;
     const unsigned spilling =
-        pressure.waitsOnLatency ? std::min<unsigned>(4, 3 * registers / pressure.liveRegisters) : 0;
+        pressure.waitsOnLatency ? std::min<unsigned>(4, valuesWithSpills / pressure.liveRegisters) : 0;
     copies = std::min({copies, std::max(fit, spilling), budget / std::max(1U, pressure.vectorOperations)});
     if (pressure.walksApart) copies = 1;
     // Wider values fill several registers already, and more lanes would wait longer for the slowest.
@@ -169,6 +191,16 @@ class RegionPlanner {
     if (narrow.width == 1) {
       const bool interleaves = isLong && !pressure.rowsDiverge && !request_.forced.width && !mapsRows_;
       tile.rows = interleaves ? fitting(std::min(copies, maxScalarRows), 0, 1) : 1;
+    } else if (pressure.transposedSize != 0 && !pressure.rowsDiverge && !pressure.lanesDiverge &&
+               !pressure.hasLoop) {
+      // Each lane then moves a whole register of memory.
+      const unsigned filling =
+          std::min(narrow.width, request_.memory.unit.registerBytes / pressure.transposedSize);
+      tile.rows =
+          fitting(std::clamp(budget / std::max(1U, pressure.vectorOperations), 1U, filling), tile.rowAxis, 1);
+    } else if (pressure.rowsOverlap && pressure.hasLoop && !pressure.rowsShareLoads &&
+               !pressure.rowsDiverge) {
+      tile.rows = fitting(copies, tile.rowAxis, 1);
     } else if (pressure.hasLoop && pressure.rowsShareLoads && !pressure.rowsDiverge && copies > 1) {
       // Shared loads need no register for each copy, so there is room for twice as many.
       tile.registers = pressure.sharesGathers ? 1 : fitting(copies / 2, tile.laneAxis, tile.width);
@@ -189,16 +221,11 @@ class RegionPlanner {
   /// A quotient or a guard that holds for one vector may not for several, and can be worth more than they.
   void keepGuesses(Tile& tile) const {
     constexpr double margin = 1.25;
-    const auto costWith = [&](unsigned registers) {
-      Tile other = tile;
-      other.registers = registers;
-      return rehearse(other, false, [&](const BlockOrder& order, unsigned) {
-        return costAlong(order, other, request_).wide;
-      });
-    };
     if (tile.registers == 1) return;
-    const double least = costWith(1);
-    while (tile.registers > 1 && costWith(tile.registers) > margin * least) tile.registers /= 2;
+    Tile single = tile;
+    single.registers = 1;
+    const double least = wideCost(single);
+    while (tile.registers > 1 && wideCost(tile) > margin * least) tile.registers /= 2;
   }
 
   /// What is contiguous in the interior is so in most vectors of a tile at the border too.

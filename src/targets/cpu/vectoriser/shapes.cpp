@@ -112,6 +112,10 @@ Shape Shapes::derive(const Instruction& instruction) const {
     if (varies(select->getCondition())) return Shape::varying();
     return meet((*this)[select->getTrueValue()], (*this)[select->getFalseValue()]);
   }
+  if (const auto* comparison = dyn_cast<ICmpInst>(&instruction); comparison && comparison->isEquality()) {
+    const Shape left = (*this)[comparison->getOperand(0)];
+    if (left.isExact() && left == (*this)[comparison->getOperand(1)]) return Shape::uniform();
+  }
   const Type* type = instruction.getType();
   const bool isNumber = type->isIntOrPtrTy() && widthOf(type) >= 8 && widthOf(type) <= 64;
   if (!isNumber ||

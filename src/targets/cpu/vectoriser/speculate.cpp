@@ -56,6 +56,9 @@ class Round {
         conditions.push_back(branch->getCondition());
     }
     inAddress_ = sourcesOfAddresses(region);
+    for (const Loop* loop : order_.loops().getLoopsInPreorder()) {
+      if (const auto count = countOf(*loop)) inAddress_.insert_range(sourcesOf({count->end}));
+    }
     inCondition_ = sourcesOf(conditions, [](const Instruction& step) {
       return step.getType()->isIntegerTy(1) && !isa<CmpInst>(step);
     });
@@ -96,6 +99,58 @@ class Round {
   }
 
  private:
+  /// A loop in which each work-item counts up from a start of its own.
+  struct Count {
+    ICmpInst* test;
+    CmpInst::Predicate goesOn;  // `tested` is less than `end`, in some sense
+    Value* start;
+    Value* tested;  // the counter, before or after its step
+    Value* end;
+    const APInt* step;
+  };
+
+  std::optional<Count> countOf(const Loop& loop) const {
+    Count count{loop.getLatchCmpInst(), {}, nullptr, nullptr, nullptr, nullptr};
+    if (!count.test || !count.test->hasOneUse()) return std::nullopt;
+    const bool swapped = loop.isLoopInvariant(count.test->getOperand(0));
+    count.tested = count.test->getOperand(swapped);
+    count.end = count.test->getOperand(!swapped);
+    count.goesOn = swapped ? count.test->getSwappedPredicate() : count.test->getPredicate();
+    if (loop.getLoopLatch()->getTerminator()->getSuccessor(0) != loop.getHeader())
+      count.goesOn = CmpInst::getInversePredicate(count.goesOn);
+    Value* before = count.tested;
+    match(count.tested, m_Add(m_Value(before), m_ConstantInt()));
+    auto* counter = dyn_cast<PHINode>(before);
+    if (!counter || counter->getParent() != loop.getHeader()) return std::nullopt;
+    Value* stepped = counter->getIncomingValueForBlock(loop.getLoopLatch());
+    const Shape shape = shapes_.alongLanes(counter);
+    if (!match(stepped, m_Add(m_Specific(counter), m_StrictlyPositive(count.step))) ||
+        (count.tested != counter && count.tested != stepped) || !ICmpInst::isLT(count.goesOn) ||
+        !loop.isLoopInvariant(count.end) || !shape.isExact() || shape.isUniform()) {
+      return std::nullopt;
+    }
+    count.start = counter->getIncomingValueForBlock(loop.getLoopPreheader());
+    return count;
+  }
+
+  /// Work-items whose ends lie as far apart as their starts leave together, unless a number wraps.
+  Value* guessCount(const Loop& loop, const Count& count) {
+    if (shapes_.alongLanes(count.end) != shapes_.alongLanes(count.start) ||
+        !findPlace(*loop.getLoopPreheader()->getTerminator(), {count.start, count.end})) {
+      return nullptr;
+    }
+    const unsigned width = count.step->getBitWidth();
+    const APInt largest =
+        CmpInst::isSigned(count.goesOn) ? APInt::getSignedMaxValue(width) : APInt::getMaxValue(width);
+    expect(builder_.CreateICmp(count.goesOn, count.start, count.end));
+    expect(builder_.CreateICmp(count.goesOn, count.end, builder_.getInt(largest - *count.step)));
+    Value* length = builder_.CreateSub(count.end, count.start);
+    builder_.SetInsertPoint(count.test);
+    const bool staysIfTrue = loop.getLoopLatch()->getTerminator()->getSuccessor(0) == loop.getHeader();
+    return builder_.CreateICmp(staysIfTrue ? CmpInst::ICMP_ULT : CmpInst::ICMP_UGE,
+                               builder_.CreateSub(count.tested, count.start), length);
+  }
+
   void noteEffect(Instruction& effect) {
     if (firstEffect_) return;
     firstEffect_ = &effect;
@@ -286,6 +341,9 @@ class Round {
   Value* guessFor(Instruction& instruction) {
     const bool inAddress = inAddress_.contains(&instruction);
     if (auto* guard = dyn_cast<ICmpInst>(&instruction)) {
+      const Loop* loop = order_.loops().getLoopFor(guard->getParent());
+      if (const auto count = loop ? countOf(*loop) : std::nullopt; count && count->test == guard)
+        return guessCount(*loop, *count);
       const auto choosesAlike = [&](User* user) {
         return !isa<SelectInst>(user) || user->getType()->isIntegerTy(1) ||
                shapes_.alongLanes(user->getOperand(1)).stride ==

@@ -135,6 +135,16 @@ Value* TileValues::blend(Value* lanes, Value* on, Value* off) {
                   [&](unsigned index) { return blend(lanes, element(on, index), element(off, index)); });
 }
 
+Value* TileValues::permute(Value* source, Value* indices) {
+  // The back end turns this pattern into one instruction.
+  Value* result = PoisonValue::get(partType(source->getType()->getScalarType()));
+  for (uint64_t lane = 0; lane < tile.width; ++lane) {
+    Value* element = builder.CreateExtractElement(source, builder.CreateExtractElement(indices, lane));
+    result = builder.CreateInsertElement(result, element, lane);
+  }
+  return result;
+}
+
 Value* TileValues::choose(Value* condition, function_ref<Value*()> usual, function_ref<Value*()> otherwise) {
   if (auto* known = dyn_cast<ConstantInt>(condition)) return known->isOne() ? usual() : otherwise();
   BasicBlock* arms[] = {newBlock(), newBlock()};

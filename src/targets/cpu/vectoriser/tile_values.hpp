@@ -16,8 +16,9 @@ class TileShapes {
   TileShapes(const BlockOrder& order, const Tile& tile);
 
   Shape alongLanes(const llvm::Value* value) const { return lanes_ ? (*lanes_)[value] : Shape::uniform(); }
+  Shape alongRows(const llvm::Value* value) const { return rows_ ? (*rows_)[value] : Shape::uniform(); }
   bool variesByLane(const llvm::Value* value) const { return !alongLanes(value).isUniform(); }
-  bool variesByRow(const llvm::Value* value) const { return rows_ && rows_->varies(value); }
+  bool variesByRow(const llvm::Value* value) const { return !alongRows(value).isUniform(); }
   bool varies(const llvm::Value* value) const { return variesByLane(value) || variesByRow(value); }
 
  private:
@@ -64,6 +65,8 @@ class TileValues {
   llvm::Value* extractLane(llvm::Value* part, llvm::Type* type, llvm::Value* lane);
   llvm::Value* insertLane(llvm::Value* part, llvm::Value* scalar, llvm::Value* lane);
   llvm::Value* blend(llvm::Value* lanes, llvm::Value* on, llvm::Value* off);
+  /// Gives each lane the element of `source` that its index names.
+  llvm::Value* permute(llvm::Value* source, llvm::Value* indices);
   /// A mask's part as an integer.
   llvm::Value* bitsOf(llvm::Value* lanes) {
     return builder.CreateBitCast(lanes, builder.getIntNTy(tile.width));

@@ -72,15 +72,17 @@ Vectors interleave(Builder& builder, const Vectors& components, unsigned width) 
 
 class AccessEmitter {
  public:
-  AccessEmitter(const Piece& piece, const MemoryTraits& memory)
+  /// The `rows` are those that the access covers, in the order of their addresses.
+  AccessEmitter(const Piece& piece, const MemoryTraits& memory, ArrayRef<unsigned> rows = {})
       : piece_(piece),
+        rows_(rows),
         values_(piece.values),
         builder_(values_.builder),
         memory_(memory),
         width_(values_.tile.width),
         pointer_(getLoadStorePointerOperand(&piece.instruction)),
         shape_(values_.shapes.alongLanes(pointer_)),
-        access_(piece.instruction, shape_),
+        access_(piece.instruction, shape_, std::max<size_t>(1, rows.size())),
         alignment_(std::min(getLoadStoreAlignment(&piece.instruction), Align(access_.elementSize))),
         vectorType_(FixedVectorType::get(access_.element, width_)),
         isStore_(isa<StoreInst>(piece.instruction)),
@@ -89,7 +91,10 @@ class AccessEmitter {
   Value* emit() {
     if (access_.pattern == Pattern::Uniform) return emitPerLane(piece_);
     if (Value* first = firstAddress()) return emitRegular(first);
-    if (access_.pattern == Pattern::Scattered && isOftenContiguous(piece_.instruction)) {
+    if (access_.pattern == Pattern::Scattered && isOftenContiguous(piece_.instruction) && rows_.empty()) {
+      if (const auto array = suitsWindow() ? narrowArray(false) : std::nullopt;
+          array && access_.elementSize % array->size == 0)
+        return emitIfInWindow(*array);
       shape_.stride = int64_t{access_.elementSize} * access_.components;
       access_ = Access(piece_.instruction, {Shape::Kind::Exact, 64, shape_.stride});
       if (const auto array = narrowArray(false); array && shape_.stride % array->size == 0)
@@ -166,6 +171,35 @@ class AccessEmitter {
         builder_.CreateAnd(builder_.CreateIsNull(values_.bitsOf(strays)), cannotWrap),
         [&] { return emitRegular(builder_.CreateGEP(array.element, array.base, first)); },
         [&] { return emitScattered(); });
+  }
+
+  bool suitsWindow() const {
+    return !isStore_ && piece_.mask.full && access_.components <= 4 && access_.elementSize <= 4 &&
+           alignment_ == access_.elementSize && width_ == memory_.unit.naturalWidth();
+  }
+
+  /// Lanes that read within a register's worth of memory from the first one on are a permutation of it.
+  Value* emitIfInWindow(const IndexedArray& array) {
+    const unsigned length = memory_.unit.registerBytes / access_.elementSize;
+    Value* indices = builder_.CreateFreeze(array.indices);
+    Value* first = builder_.CreateExtractElement(indices, uint64_t{0});
+    Value* address = builder_.CreateGEP(array.element, array.base, first);
+    Value* places = builder_.CreateLShr(builder_.CreateSub(indices, values_.splat(first)),
+                                        Log2_64(access_.elementSize / array.size));
+    Value* strays =
+        builder_.CreateICmpUGE(places, values_.splat(builder_.getInt32(length + 1 - access_.components)));
+    const auto permuted = [&] {
+      Value* window = tagged(
+          builder_.CreateAlignedLoad(FixedVectorType::get(access_.element, length), address, alignment_));
+      Vectors components;
+      for (unsigned index = 0; index < access_.components; ++index)
+        components.push_back(
+            values_.permute(window, builder_.CreateAdd(places, values_.splat(builder_.getInt32(index)))));
+      return fromComponents(components);
+    };
+    return values_.choose(builder_.CreateAnd(builder_.CreateIsNull(values_.bitsOf(strays)),
+                                             staysInPage(address, memory_.unit.registerBytes)),
+                          permuted, [&] { return emitScattered(); });
   }
 
   /// A uniform pointer that the address derives from, within 2 GiB of it.
@@ -330,7 +364,10 @@ class AccessEmitter {
       if (isStore_) return storeWhole(address, data);
       return tagged(builder_.CreateAlignedLoad(vectorType_, address, alignment_));
     };
+    const bool lacksInstruction = !memory_.unit.cheapMasks && access_.elementSize < 4;
     const auto masked = [&]() -> Value* {
+      if (isStore_ && lacksInstruction && !isa<Constant>(lanes))
+        return storeWithoutBranches(address, lanes, data);
       if (isStore_) return tagged(builder_.CreateMaskedStore(data, address, alignment_, lanes));
       return tagged(builder_.CreateMaskedLoad(vectorType_, address, alignment_, lanes,
                                               Constant::getNullValue(vectorType_)));
@@ -341,8 +378,32 @@ class AccessEmitter {
     const bool masksCost = streams || (!memory_.unit.cheapMasks && (isStore_ || access_.elementSize < 4));
     if (!masksCost && !isa<Constant>(lanes)) return masked();
     Value* bits = values_.bitsOf(lanes);
-    return values_.choose(builder_.CreateICmpEQ(bits, Constant::getAllOnesValue(bits->getType())), whole,
-                          masked);
+    Value* isWhole = builder_.CreateICmpEQ(bits, Constant::getAllOnesValue(bits->getType()));
+    if (!isStore_ && lacksInstruction)
+      isWhole = builder_.CreateOr(
+          isWhole, builder_.CreateLogicalAnd(builder_.CreateIsNotNull(bits),
+                                             staysInPage(address, uint64_t{access_.elementSize} * width_)));
+    return values_.choose(isWhole, whole, masked);
+  }
+
+  /// All these bytes can be read if any can.
+  Value* staysInPage(Value* address, uint64_t bytes) {
+    constexpr uint64_t smallestPage = 4096;
+    Value* offset =
+        builder_.CreateAnd(builder_.CreatePtrToInt(address, builder_.getInt64Ty()), smallestPage - 1);
+    return builder_.CreateICmpULE(offset, builder_.getInt64(smallestPage - bytes));
+  }
+
+  Value* storeWithoutBranches(Value* address, Value* lanes, Value* data) {
+    Value* spare = builder_.CreateAddrSpaceCast(values_.newVariable(vectorType_), address->getType());
+    for (uint64_t lane = 0; lane < width_; ++lane) {
+      Value* target = builder_.CreateSelect(builder_.CreateExtractElement(lanes, lane), address, spare);
+      if (auto* choice = dyn_cast<SelectInst>(target))
+        choice->setMetadata(LLVMContext::MD_unpredictable, MDNode::get(choice->getContext(), {}));
+      builder_.CreateAlignedStore(builder_.CreateExtractElement(data, lane),
+                                  builder_.CreateConstGEP1_64(access_.element, target, lane), alignment_);
+    }
+    return nullptr;
   }
 
   Value* storeWhole(Value* address, Value* data) {
@@ -368,8 +429,9 @@ class AccessEmitter {
   Vectors stored(unsigned count = 1) {
     if (!isStore_) return Vectors(count);
     Vectors components(count, PoisonValue::get(vectorType_));
-    Value* data = piece_.operand(0);
     for (unsigned index = 0; index < access_.components; ++index) {
+      Value* data = values_.part(piece_.instruction.getOperand(0), rows_.empty() ? piece_.row : rows_[index],
+                                 piece_.reg);
       components[index] = data->getType()->isArrayTy() ? builder_.CreateExtractValue(data, index) : data;
     }
     return components;
@@ -377,9 +439,8 @@ class AccessEmitter {
 
   Value* fromComponents(const Vectors& components) {
     if (isStore_) return nullptr;
-    Type* type = piece_.instruction.getType();
-    if (!type->isVectorTy()) return components.front();
-    Value* part = PoisonValue::get(values_.partType(type));
+    if (!piece_.instruction.getType()->isVectorTy() && rows_.empty()) return components.front();
+    Value* part = PoisonValue::get(ArrayType::get(vectorType_, access_.components));
     for (unsigned index = 0; index < access_.components; ++index) {
       part = builder_.CreateInsertValue(part, components[index], index);
     }
@@ -392,6 +453,7 @@ class AccessEmitter {
   }
 
   const Piece& piece_;
+  const ArrayRef<unsigned> rows_;
   TileValues& values_;
   Builder& builder_;
   const MemoryTraits& memory_;
@@ -409,6 +471,29 @@ class AccessEmitter {
 
 Value* emitAccess(const Piece& piece, const MemoryTraits& memory) {
   return AccessEmitter(piece, memory).emit();
+}
+
+bool transposes(const Instruction& instruction, const TileShapes& shapes, const MemoryTraits& memory) {
+  const Value* pointer = getLoadStorePointerOperand(&instruction);
+  if (!pointer || instruction.isVolatile() || !hasVectorForm(instruction) || !shapes.variesByLane(pointer) ||
+      shapes.alongLanes(&instruction).isAffine())
+    return false;
+  const Access access(instruction, shapes.alongLanes(pointer));
+  const Shape down = shapes.alongRows(pointer);
+  return access.pattern >= Access::Pattern::Interleaved && !getLoadStoreType(&instruction)->isVectorTy() &&
+         (down.isExact() || (down.isAffine() && memory.isSmall(pointer))) &&
+         std::abs(down.stride) == access.elementSize && !shapes.alongRows(&instruction).isAffine();
+}
+
+void emitTransposed(Instruction& access, TileValues& values, const Mask& mask, unsigned reg,
+                    const MemoryTraits& memory) {
+  auto rows = to_vector(seq(values.tile.rows));
+  if (values.shapes.alongRows(getLoadStorePointerOperand(&access)).stride < 0) std::ranges::reverse(rows);
+  const Piece piece{access, values, mask, rows.front(), reg};
+  Value* loaded = AccessEmitter(piece, memory, rows).emit();
+  if (!loaded) return;
+  for (const auto& [index, row] : enumerate(rows))
+    values.setPart(&access, row, reg, values.builder.CreateExtractValue(loaded, index));
 }
 
 }  // namespace poclstatic::cpu

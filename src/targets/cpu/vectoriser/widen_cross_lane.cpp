@@ -65,14 +65,7 @@ Value* emitShuffle(const Piece& piece) {
   if (!values.shapes.variesByLane(index)) {
     return builder.CreateExtractElement(lanes, builder.CreateAnd(values.lead(index, 0), lastLane));
   }
-  // The back end turns this pattern into one permutation.
-  Value* indices = builder.CreateAnd(builder.CreateFreeze(piece.operand(1)), lastLane);
-  Value* result = PoisonValue::get(lanes->getType());
-  for (uint64_t lane = 0; lane <= lastLane; ++lane) {
-    Value* element = builder.CreateExtractElement(lanes, builder.CreateExtractElement(indices, lane));
-    result = builder.CreateInsertElement(result, element, lane);
-  }
-  return result;
+  return values.permute(lanes, builder.CreateAnd(builder.CreateFreeze(piece.operand(1)), lastLane));
 }
 
 /// How an atomic's operands may be combined beforehand, and the operand that changes nothing.

@@ -234,6 +234,11 @@ void widenInstruction(Instruction& instruction, const Mask& mask, TileValues& va
                                   : values.setLead(&instruction, 0, result);
     return;
   }
+  if (mask.full && transposes(instruction, values.shapes, memory)) {
+    for (unsigned reg = 0; reg < values.tile.registers; ++reg)
+      emitTransposed(instruction, values, mask, reg, memory);
+    return;
+  }
   for (unsigned row = 0; row < values.rowsOf(&instruction); ++row) {
     if (values.hasLead(&instruction))
       values.setLead(&instruction, row, emitLead(instruction, mask, row, values));

@@ -27,6 +27,11 @@ bool hasVectorForm(const llvm::Instruction& instruction);
 llvm::Value* emitPerLane(const Piece& piece);
 /// A load or store whose address varies by lane.
 llvm::Value* emitAccess(const Piece& piece, const MemoryTraits& memory);
+/// A load or store whose rows lie side by side in memory, and whose lanes do not.
+bool transposes(const llvm::Instruction& instruction, const TileShapes& shapes, const MemoryTraits& memory);
+/// All the rows of such an access at once, for one register of a full tile.
+void emitTransposed(llvm::Instruction& access, TileValues& values, const Mask& mask, unsigned reg,
+                    const MemoryTraits& memory);
 llvm::Value* emitAtomic(const Piece& piece);
 /// A sub-group primitive, whose result may be a part or a lead.
 llvm::Value* emitCrossLane(const Piece& piece);
