@@ -1,6 +1,8 @@
 #include "targets/cpu/vectoriser/access.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DataLayout.h>
+#include <llvm/Support/KnownBits.h>
 
 #include "targets/cpu/vectoriser/values.hpp"
 
@@ -33,6 +35,24 @@ Access::Access(const Instruction& instruction, Shape address, unsigned rows) {
   } else {
     pattern = Pattern::Strided;
   }
+}
+
+std::optional<Table> tableOf(const Instruction& load, const TileShapes& shapes, const VectorUnit& unit) {
+  constexpr uint64_t mostRegisters = 4;
+  const auto* element = isa<LoadInst>(load) ? dyn_cast<GetElementPtrInst>(load.getOperand(0)) : nullptr;
+  if (!element || element->getNumIndices() != 1 || shapes.variesByLane(element->getOperand(0)))
+    return std::nullopt;
+  const DataLayout& layout = load.getDataLayout();
+  const uint64_t size = layout.getTypeStoreSize(load.getType());
+  const uint64_t pitch = layout.getTypeAllocSize(element->getSourceElementType());
+  if (load.getType()->isVectorTy() || size > sizeof(uint32_t) || pitch % size != 0) return std::nullopt;
+  const uint64_t last =
+      computeKnownBits(element->getOperand(1), layout).getMaxValue().getLimitedValue(UINT16_MAX);
+  uint64_t bytes = last * pitch + size;
+  if (const auto* variable = dyn_cast<GlobalVariable>(element->getOperand(0)))
+    bytes = std::min<uint64_t>(bytes, layout.getTypeAllocSize(variable->getValueType()));
+  if (bytes == 0 || bytes > mostRegisters * unit.registerBytes) return std::nullopt;
+  return Table{element->getOperand(0), alignTo(bytes, unit.registerBytes)};
 }
 
 void markOftenContiguous(Instruction& access) {

@@ -2,7 +2,7 @@
 
 #include <llvm/IR/Instructions.h>
 
-#include "targets/cpu/vectoriser/shapes.hpp"
+#include "targets/cpu/vectoriser/tile_values.hpp"
 
 namespace poclstatic::cpu {
 
@@ -26,6 +26,13 @@ struct Access {
   unsigned period = 0;  // elements from one work-item to the next, when interleaved
   Pattern pattern = Pattern::Scattered;
 };
+
+/// The bytes from a uniform pointer on that a load can reach, if they fit a few registers.
+struct Table {
+  llvm::Value* base;
+  uint64_t bytes;
+};
+std::optional<Table> tableOf(const llvm::Instruction& load, const TileShapes& shapes, const VectorUnit& unit);
 
 /// A gather or scatter whose addresses are usually contiguous, so that it pays to look.
 void markOftenContiguous(llvm::Instruction& access);

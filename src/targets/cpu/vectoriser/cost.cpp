@@ -85,6 +85,8 @@ double accessCost(const Instruction& instruction, const TileShapes& shapes, unsi
     case Access::Pattern::Interleaved:
       return registers * access.period * memoryOperation + shuffles(access.period);
     default:
+      if (const auto table = tableOf(instruction, shapes, unit); table && width == unit.naturalWidth())
+        return 3 * vectorOperation * static_cast<double>(table->bytes) / unit.registerBytes;
       return width * (isa<LoadInst>(instruction) ? gatheredLane : scatteredLane) +
              shuffles(access.components);
   }

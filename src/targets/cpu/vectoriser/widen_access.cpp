@@ -91,6 +91,9 @@ class AccessEmitter {
   Value* emit() {
     if (access_.pattern == Pattern::Uniform) return emitPerLane(piece_);
     if (Value* first = firstAddress()) return emitRegular(first);
+    if (const auto table =
+            suitsTable() ? tableOf(piece_.instruction, values_.shapes, memory_.unit) : std::nullopt)
+      return emitLookup(*table);
     if (access_.pattern == Pattern::Scattered && isOftenContiguous(piece_.instruction) && rows_.empty()) {
       if (const auto array = suitsWindow() ? narrowArray(false) : std::nullopt;
           array && access_.elementSize % array->size == 0)
@@ -171,6 +174,43 @@ class AccessEmitter {
         builder_.CreateAnd(builder_.CreateIsNull(values_.bitsOf(strays)), cannotWrap),
         [&] { return emitRegular(builder_.CreateGEP(array.element, array.base, first)); },
         [&] { return emitScattered(); });
+  }
+
+  bool suitsTable() const { return rows_.empty() && width_ == memory_.unit.naturalWidth(); }
+
+  /// Picks the word around each element from registers that hold the whole table.
+  Value* emitLookup(const Table& table) {
+    Value* base = values_.lead(table.base, piece_.row);
+    const auto lookUp = [&] {
+      const auto* element = cast<GetElementPtrInst>(pointer_);
+      Type* words = values_.partType(builder_.getInt32Ty());
+      const uint64_t pitch = element->getDataLayout().getTypeAllocSize(element->getSourceElementType());
+      Value* offsets = builder_.CreateMul(
+          builder_.CreateZExtOrTrunc(values_.part(element->getOperand(1), piece_.row, piece_.reg), words),
+          ConstantInt::get(words, pitch));
+      offsets = builder_.CreateFreeze(offsets);
+      Value* places = builder_.CreateAnd(builder_.CreateLShr(offsets, 2), width_ - 1);
+      Value* found = nullptr;
+      for (uint64_t start = 0; start < table.bytes; start += memory_.unit.registerBytes) {
+        Value* piece = tagged(builder_.CreateAlignedLoad(
+            words, builder_.CreatePtrAdd(base, builder_.getInt64(start)), Align(1)));
+        Value* picked = values_.permute(piece, places);
+        found = found ? builder_.CreateSelect(builder_.CreateICmpSLT(offsets, ConstantInt::get(words, start)),
+                                              found, picked)
+                      : picked;
+      }
+      return elementsIn(found, builder_.CreateAnd(offsets, sizeof(uint32_t) - access_.elementSize));
+    };
+    Value* isRead = builder_.CreateIsNotNull(values_.bitsOf(active_));
+    return values_.choose(builder_.CreateLogicalAnd(isRead, staysInPage(base, table.bytes)), lookUp,
+                          [&] { return emitScattered(); });
+  }
+
+  Value* elementsIn(Value* words, Value* byteOffsets) {
+    Value* lowered = builder_.CreateLShr(words, builder_.CreateShl(byteOffsets, 3));
+    return builder_.CreateBitCast(
+        builder_.CreateTrunc(lowered, words->getType()->getWithNewBitWidth(8 * access_.elementSize)),
+        vectorType_);
   }
 
   bool suitsWindow() const {
@@ -300,9 +340,7 @@ class AccessEmitter {
     Type* words = withinWord->getType();
     Value* loaded = tagged(
         builder_.CreateMaskedGather(words, addresses, Align(4), active_, Constant::getNullValue(words)));
-    loaded = builder_.CreateLShr(loaded, builder_.CreateShl(withinWord, 3));
-    return builder_.CreateBitCast(
-        builder_.CreateTrunc(loaded, words->getWithNewBitWidth(8 * access_.elementSize)), vectorType_);
+    return elementsIn(loaded, withinWord);
   }
 
   /// The addresses as a base and 32-bit indices where that is exact, which halves their registers. For
