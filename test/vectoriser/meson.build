@@ -5,7 +5,7 @@ random_kernels = static_library(
 )
 executable('hunt-kernels', 'random/hunt.cpp', dependencies: client, link_with: [random_kernels, dropin])
 
-test_sources = files('findings_test.cpp', 'habits_test.cpp', 'plans_test.cpp', 'random_kernels_test.cpp')
+test_sources = files('findings_test.cpp', 'habits_test.cpp', 'accesses_test.cpp', 'plans_test.cpp', 'random_kernels_test.cpp')
 
 suites += {
   'vectoriser': executable('test-vectoriser', test_sources, dependencies: test_support, link_with: random_kernels),

@@ -1,35 +1,10 @@
 // Kernels that reach one of the vectoriser's special paths each, checked against plain C++.
 #include <catch2/catch_test_macros.hpp>
-#include <catch2/generators/catch_generators.hpp>
 #include <functional>
 
-#include "support/client.hpp"
-
-namespace {
+#include "support.hpp"
 
 using namespace test;
-using Words = std::vector<cl_uint>;
-
-std::string eachTier() {
-  return "-poclstatic-verify " +
-         std::string(GENERATE("-poclstatic-tier=generic -poclstatic-width=1", "-poclstatic-tier=generic",
-                              "-poclstatic-tier=tuned", "-poclstatic-tier=tuned -poclstatic-isa=avx2",
-                              "-poclstatic-tier=tuned -poclstatic-isa=sse",
-                              "-poclstatic-tier=tuned -poclstatic-breadth-first"));
-}
-
-template <class Formula>
-Words table(size_t count, Formula formula) {
-  Words words(count);
-  for (cl_uint index = 0; index < count; ++index) words[index] = formula(index);
-  return words;
-}
-
-Words noise(size_t count) {
-  return table(count, [](cl_uint index) { return index * 2654435761U >> 7; });
-}
-
-}  // namespace
 
 TEST_CASE("A barrier in a loop keeps each work-item's counter and sum") {
   const Fixture cl;
@@ -248,4 +223,61 @@ TEST_CASE("A kernel stays right when what it was specialised on changes") {
     CHECK(cl.read(out) ==
           table(input.size(), [&](cl_uint at) { return 2 * input[at] + (overlaps ? 2 : 1) * size; }));
   }
+}
+
+TEST_CASE("Loops from each work-item's own start run their own length, also where counters wrap") {
+  const Fixture cl;
+  const cl_uint base = GENERATE(0U, UINT32_MAX - 2000);
+  const auto out = cl.zeros<cl_uint>(300);
+  cl.run(cl.kernel(R"(kernel void k(global uint* out, uint base, uint length) {
+    uint start = base + get_global_id(0) * 10, sum = 0;
+    for (uint i = start; i < min(start + length, base + 1900); i += 3) sum = sum * 3 + i;
+    for (uint i = start; i <= start + length && i != UINT_MAX; ++i) sum = sum * 5 + i;
+    out[get_global_id(0)] = sum;
+  })",
+                   eachTier()),
+         {{300}}, out, base, cl_uint{50});
+  CHECK(cl.read(out) == table(300, [&](cl_uint id) {
+          const cl_uint start = base + id * 10;
+          cl_uint sum = 0;
+          for (cl_uint i = start; i < std::min(start + 50, base + 1900); i += 3) sum = sum * 3 + i;
+          for (cl_uint i = start; i <= start + 50 && i != UINT32_MAX; ++i) sum = sum * 5 + i;
+          return sum;
+        }));
+}
+
+TEST_CASE("Floats that are added by compare-and-exchange all arrive") {
+  const Fixture cl;
+  const std::string loop = GENERATE(
+      "uint seen; do seen = *p; while (atomic_cmpxchg(p, seen, as_uint(as_float(seen) + x)) != seen);",
+      "uint seen, found = *p; do found = atomic_cmpxchg(p, seen = found, as_uint(x + as_float(found))); "
+      "while (found != seen);");
+  const std::string source =
+      "float add(volatile global uint* p, float x) {" + loop + R"(return as_float(seen); }
+  kernel void k(global uint* sums, global uint* taken) {
+    uint id = get_global_id(0);
+    if (id % 3 != 0) add(sums, 2);
+    add(sums + 2 + id * 7 % 5, 1);
+    taken[(int)add(sums + 1, 1)] = 1;
+  })";
+  const auto sums = cl.zeros<float>(7);
+  const auto taken = cl.zeros<cl_uint>(3000);
+  cl.run(cl.kernel(source, eachTier()), {{3000}}, sums, taken);
+  CHECK(cl.read(sums) == std::vector<float>{4000, 3000, 600, 600, 600, 600, 600});
+  CHECK(cl.read(taken) == Words(3000, 1));
+}
+
+TEST_CASE("A kernel that is one long block gives the right result") {
+  const Fixture cl;
+  std::string source = "kernel void k(global uint* io) { uint a = io[get_global_id(0)], b = 1;";
+  Words expected = noise(20);
+  const auto io = cl.buffer(expected);
+  constexpr cl_uint steps = 600;
+  for (cl_uint step = 0; step < steps; ++step)
+    source += "a = a * 3 + b; b ^= a >> " + std::to_string(step % 31) + ";";
+  for (cl_uint& a : expected) {
+    for (cl_uint step = 0, b = 1; step < steps; b ^= a >> step++ % 31) a = a * 3 + b;
+  }
+  cl.run(cl.kernel(source + "io[get_global_id(0)] = a; }"), {{20}}, io);
+  CHECK(cl.read(io) == expected);
 }

@@ -46,8 +46,8 @@ Launch::Launch(KernelCode& code, const Dispatch& dispatch) : kernel_(&code.kerne
   context_.enqueueContext = dispatch.enqueueContext;
   context_.extents = dispatch.extents;
 
-  runnable_ =
-      &code.variants_.variantFor({code.kernel_, context_, dispatch.unaliasedArguments, dispatch.footprint});
+  runnable_ = &code.variants_.variantFor(
+      {code.kernel_, context_, dispatch.unaliasedArguments, dispatch.footprint, dispatch.workerCount});
   layOutArena();
   if (runnable_->variant.walksRange) {
     divideRange(dispatch.workerCount);

@@ -46,7 +46,9 @@ bool isValue(const Fact& fact) {
 }
 
 Runnable* bestAmong(std::span<const std::unique_ptr<Runnable>> candidates, const LaunchFacts& launch) {
-  const auto rank = [](const Variant& variant) { return std::pair(variant.tuned, variant.facts.size()); };
+  const auto rank = [](const Variant& variant) {
+    return std::pair(variant.tuned || variant.tooLargeToTune, variant.facts.size());
+  };
   Runnable* best = nullptr;
   for (const auto& candidate : candidates) {
     if (best && rank(candidate->variant) < rank(best->variant)) continue;

@@ -66,7 +66,7 @@ const std::vector<std::string>& plans() {
       tuned(""),
       tuned("-poclstatic-isa=avx2"),
       tuned("-poclstatic-width=1"),
-      tuned("-poclstatic-breadth-first"),
+      tuned("-poclstatic-beyond-cache"),
       tuned("-poclstatic-width=1 -poclstatic-rows=4"),
       tuned("-poclstatic-width=4 -poclstatic-registers=2 -poclstatic-rows=2"),
       tuned("-poclstatic-width=8 -poclstatic-registers=1 -poclstatic-rows=2"),

@@ -8,9 +8,9 @@
 namespace poclstatic::cpu {
 namespace {
 
-/// Buffers beyond these do not stay in a core's own cache, or in any, from one launch to the next.
-constexpr size_t nearCacheSize = size_t{4} << 20;
-constexpr size_t farCacheSize = size_t{48} << 20;
+/// Buffers beyond these do not stay in the cores' own caches, or in any, from one launch to the next.
+constexpr size_t nearCacheSize(unsigned cores) { return std::max<size_t>(4, size_t{2} * cores) << 20; }
+constexpr size_t farCacheSize(unsigned cores) { return std::max<size_t>(48, size_t{6} * cores) << 20; }
 
 template <class Test>
 bool onEveryAxis(Test test) {
@@ -36,7 +36,9 @@ uint64_t LaunchFacts::valueOf(Fact::Kind kind, uint32_t index) const {
     case SmallObjects: return footprint <= smallObjectLimit;
     case Unaliased: return unaliasedArguments;
     case Footprint:
-      return footprint == SIZE_MAX ? 0 : (footprint > nearCacheSize) + (footprint > farCacheSize);
+      return footprint == SIZE_MAX
+                 ? 0
+                 : (footprint > nearCacheSize(workerCount)) + (footprint > farCacheSize(workerCount));
     case ZeroOffset: return context.offset == Size3{};
     case Extent: {
       constexpr size_t steps[] = {1, 15, 127, SIZE_MAX};

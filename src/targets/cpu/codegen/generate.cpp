@@ -7,8 +7,10 @@
 #include "compiler/kernel_module.hpp"
 #include "runtime/error.hpp"
 #include "targets/cpu/codegen/atomic_extremes.hpp"
+#include "targets/cpu/codegen/entry.hpp"
 #include "targets/cpu/codegen/group_ids.hpp"
 #include "targets/cpu/codegen/half_intrinsics.hpp"
+#include "targets/cpu/codegen/hints.hpp"
 #include "targets/cpu/codegen/kernel_body.hpp"
 #include "targets/cpu/codegen/machine.hpp"
 #include "targets/cpu/codegen/memory_objects.hpp"
@@ -43,23 +45,6 @@ constexpr unsigned largestTunedKernel = 100'000;
 constexpr unsigned hugeSize = 12'000;
 constexpr double operationsPerInstructionBuilt = 3e4;
 
-std::optional<std::string> hintOf(const Module& module, const std::string& name) {
-  const auto hint = module.hints.find(name);
-  return hint == module.hints.end() ? std::nullopt : std::optional(hint->second);
-}
-
-std::optional<unsigned> numberHint(const Module& module, const std::string& name, unsigned least,
-                                   unsigned most) {
-  const auto text = hintOf(module, name);
-  if (!text) return std::nullopt;
-  unsigned number = 0;
-  if (StringRef(*text).getAsInteger(10, number) || number < least || number > most ||
-      llvm::popcount(number) > 1) {
-    fail(CL_INVALID_PROGRAM_EXECUTABLE, "-poclstatic-" + name + " cannot be " + *text);
-  }
-  return number;
-}
-
 /// In instructions, with those that the driver will have for each region.
 unsigned sizeOf(const Function& body) {
   constexpr unsigned regionSize = 24;
@@ -67,7 +52,8 @@ unsigned sizeOf(const Function& body) {
   return body.getInstructionCount() + regionSize * count_if(instructions(body), isBarrier);
 }
 
-bool shouldTune(const Module& module, const LaunchContext& launch, const Workload& workload, unsigned size, Tuning tuning) {
+bool shouldTune(const Module& module, const LaunchContext& launch, const Workload& workload, unsigned size,
+                Tuning tuning) {
   if (const auto tier = hintOf(module, "tier")) return *tier == "tuned";
   double operations = static_cast<double>(workload.operations);
   for (const size_t extent : launch.globalSize) operations *= static_cast<double>(extent);
@@ -80,66 +66,6 @@ void dropHints(Function& body) {
   for (Instruction& instruction : make_early_inc_range(instructions(body))) {
     if (isa<AssumeInst, NoAliasScopeDeclInst>(instruction)) instruction.eraseFromParent();
   }
-}
-
-/// Gives the primitives that are the same for a whole launch their values.
-void bindLaunch(Function& entry, const KernelInfo& kernel, uint64_t localVariableBytes) {
-  IRBuilder<> builder(&*entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  builder.SetInsertPoint(cast<Instruction>(builder.CreateFreeze(entry.getArg(0))));  // stays while calls go
-  const auto read = [&](Type* type, Value* base, size_t offset) {
-    return builder.CreateAlignedLoad(
-        type, builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), base, offset), Align(1));
-  };
-  const auto inArena = [&](Type* type, Value* offset) {
-    return builder.CreateAddrSpaceCast(builder.CreateInBoundsPtrAdd(entry.getArg(1), offset), type);
-  };
-  const auto field = [&](size_t offset) { return read(builder.getInt64Ty(), entry.getArg(0), offset); };
-  const auto argument = [&](unsigned index, Type* type) -> Value* {
-    const ArgumentInfo& info = kernel.arguments[index];
-    Value* block = read(builder.getPtrTy(), entry.getArg(0), offsetof(LaunchContext, arguments));
-    if (info.kind == ArgumentKind::Value && type->isPointerTy() &&
-        type->getPointerAddressSpace() == privateSpace) {
-      return builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), block, info.offset);
-    }
-    if (info.kind != ArgumentKind::LocalPointer) return read(type, block, info.offset);
-    Value* offset =
-        builder.CreateAdd(field(offsetof(LaunchContext, localOffset)), builder.getInt64(localVariableBytes));
-    for (const ArgumentInfo& earlier : ArrayRef(kernel.arguments).take_front(index)) {
-      if (earlier.kind != ArgumentKind::LocalPointer) continue;
-      Value* padded = builder.CreateAdd(read(builder.getInt64Ty(), block, earlier.offset),
-                                        builder.getInt64(arenaAlignment - 1));
-      offset = builder.CreateAdd(offset, builder.CreateAnd(padded, ~uint64_t{arenaAlignment - 1}));
-    }
-    return inArena(type, offset);
-  };
-
-  DenseMap<const Function*, Value*> bound;
-  lowerPrimitives(entry, [&](PrimitiveCall primitive, CallInst& call, IRBuilderBase&) {
-    Value*& value = bound[call.getCalledFunction()];
-    if (value) return value;
-    Type* type = call.getType();
-    switch (primitive.kind) {
-      case Primitive::Argument: return value = argument(primitive.index, type);
-      case Primitive::ContextField: return value = read(type, entry.getArg(0), primitive.index);
-      case Primitive::Arena: return value = entry.getArg(1);
-      case Primitive::GroupState: return value = inArena(type, field(offsetof(LaunchContext, stateOffset)));
-      case Primitive::GroupScratch:
-        return value = inArena(type, field(offsetof(LaunchContext, scratchOffset)));
-      case Primitive::LocalVariable:
-        return value = inArena(type, builder.CreateAdd(field(offsetof(LaunchContext, localOffset)),
-                                                       builder.getInt64(primitive.index)));
-      default:
-        fail(CL_INVALID_PROGRAM_EXECUTABLE, "the kernel calls " + call.getCalledFunction()->getName().str());
-    }
-  });
-}
-
-Function* declareEntry(llvm::Module& module) {
-  Type* pointer = PointerType::get(module.getContext(), 0);
-  auto* type = FunctionType::get(Type::getVoidTy(module.getContext()), {pointer, pointer, pointer}, false);
-  Function* entry = Function::Create(type, Function::ExternalLinkage, entryName, module);
-  entry->setDoesNotThrow();
-  return entry;
 }
 
 /// Variables, and a register's worth of spill space for every few instructions.
@@ -169,6 +95,7 @@ class Generator {
         instruments_(program, launch_) {}
 
   Variant generate(Tuning tuning) {
+    if (hintOf(program_, "beyond-cache")) assumptions_.footprint = Footprint::Memory;
     context_.setDiscardValueNames(true);
     module_ = extractKernel(program_, launch_.kernel, context_, instruments_.needDebugInfo());
     machine_.adopt(*module_);
@@ -182,13 +109,13 @@ class Generator {
     const bool isEarned = shouldTune(program_, launch_.context, workload, size, tuning);
     variant_.tooLargeToTune = isEarned && body->getInstructionCount() > largestTunedKernel;
     variant_.tuned = isEarned && !variant_.tooLargeToTune;
-    isPlain_ = hintOf(program_, "tier") == "reference" || (!isEarned && size > hugeSize);
+    isPlain_ = wantsReference(program_) || (!isEarned && size > hugeSize);
     variant_.bounded = workload.bounded;
     variant_.operationsPerItem = workload.operations;
     variant_.localVariableBytes = localVariableBytes;
     inspect("inlined");
 
-    PlanRequest request = specialise(*body);
+    PlanRequest request = requestPlans(*body, specialise(*body));
     inspect("optimised");
     Function* entry = vectorise(*body, request);
     bindLaunch(*entry, launch_.kernel, variant_.localVariableBytes);
@@ -215,10 +142,8 @@ class Generator {
 
  private:
   /// Optimises one work-item's code for what is known of the launch.
-  PlanRequest specialise(Function& body) {
-    PlanRequest request;
-    request.tuned = variant_.tuned;
-    const unsigned subGroupSize = instructions_.subGroupSizeOf(launch_.kernel);
+  Geometry specialise(Function& body) {
+    const bool tuned = variant_.tuned;
     variant_.usesScratch =
         usesPrimitive(body, [](Primitive kind) { return kind == Primitive::GroupScratch; });
     const bool namesGroups = usesPrimitive(body, [](Primitive kind) {
@@ -227,57 +152,70 @@ class Generator {
            Primitive::GroupCount, Primitive::Barrier, Primitive::LocalVariable},
           kind);
     });
-    if (request.tuned) dissolveGroups(body, assumptions_, variant_.localVariableBytes);
-    foldArguments(body, assumptions_, request.tuned);
-    request.geometry = lowerWorkItemFunctions(body, assumptions_, subGroupSize, request.tuned);
-    nameObjects(body, assumptions_, request.tuned);
-    for (Function& function : make_early_inc_range(*module_)) {
-      const bool isUsed = &function == &body || !function.use_empty();
-      if (isUsed && !function.isDeclaration() && !isPlain_) optimiseWorkItem(function, request.tuned);
-    }
-    if (!isPlain_ && collapseRetryLoops(body)) optimiseWorkItem(body, request.tuned);
+    if (tuned) dissolveGroups(body, assumptions_, variant_.localVariableBytes);
+    foldArguments(body, assumptions_, tuned);
+    const Geometry geometry =
+        lowerWorkItemFunctions(body, assumptions_, instructions_.subGroupSizeOf(launch_.kernel), tuned);
+    variant_.walksRange = geometry.walk == Geometry::Walk::Range;
+    variant_.observesGroups = namesGroups || !variant_.walksRange;
+    nameObjects(body, assumptions_, tuned);
+    if (!isPlain_) optimise(body);
     dropHints(body);
-    if (!isPlain_) narrowCounters(body);
-    if (request.tuned) {
+    if (tuned) {
       variant_.tallies = keepTallies(body, variant_.localVariableBytes);
       markPixelsAndPackets(body, launch_.kernel);
       markStreamingStores(body, assumptions_);
     }
+    return geometry;
+  }
 
-    const Geometry::Walk walk = request.geometry.walk;
-    const Size3& local = launch_.context.localSize;
-    variant_.walksRange = walk == Geometry::Walk::Range;
-    variant_.observesGroups = namesGroups || !variant_.walksRange;
-    request.hasSubGroups = walk == Geometry::Walk::FlatGroup;
-    request.typicalExtent = variant_.walksRange    ? launch_.context.globalSize
-                            : request.hasSubGroups ? Size3{local[0] * local[1] * local[2], 1, 1}
-                                                   : local;
-    // A plan for a short range would be a poor one for a long range.
-    for (const unsigned axis : {0, 1}) {
-      constexpr size_t longRange = 1024;
-      const bool shapesPlan = request.tuned && variant_.walksRange && axis < request.geometry.dimensions;
-      if (shapesPlan && !assumptions_.assume(Fact::Kind::Extent, axis))
-        request.typicalExtent[axis] = longRange;
+  void optimise(Function& body) {
+    for (Function& function : make_early_inc_range(*module_)) {
+      const bool isUsed = &function == &body || !function.use_empty();
+      if (isUsed && !function.isDeclaration()) optimiseWorkItem(function, variant_.tuned);
     }
+    if (collapseRetryLoops(body)) optimiseWorkItem(body, variant_.tuned);
+    narrowCounters(body);
+  }
+
+  PlanRequest requestPlans(const Function& body, const Geometry& geometry) {
+    PlanRequest request;
+    request.geometry = geometry;
+    request.tuned = variant_.tuned;
+    request.hasSubGroups = geometry.walk == Geometry::Walk::FlatGroup;
+    request.typicalExtent = typicalExtent(geometry);
     request.memory.unit = instructions_.unit;
-    request.memory.beyondCache = request.tuned && launch_.footprintClass() != Footprint::NearCache;
+    request.memory.beyondCache = request.tuned && assumptions_.footprint != Footprint::NearCache;
     request.memory.smallObjects =
         staysInKnownObjects(body) && assumptions_.assumeTrue(Fact::Kind::SmallObjects);
-    request.forced = {request.hasSubGroups ? subGroupSize : numberHint(program_, "width", 1, 64),
-                      numberHint(program_, "registers", 1, 8), numberHint(program_, "rows", 1, 16),
-                      numberHint(program_, "axis", 0, 1)};
-    if (isPlain_ && !request.hasSubGroups) request.forced.width = 1;
+    request.forced = {numberHint(program_, "width", 1, 64), numberHint(program_, "registers", 1, 8),
+                      numberHint(program_, "rows", 1, 16), numberHint(program_, "axis", 0, 1)};
+    if (isPlain_) request.forced.width = 1;
+    if (request.hasSubGroups) request.forced.width = instructions_.subGroupSizeOf(launch_.kernel);
     return request;
+  }
+
+  Size3 typicalExtent(const Geometry& geometry) {
+    const Size3& local = launch_.context.localSize;
+    if (geometry.walk == Geometry::Walk::FlatGroup) return {local[0] * local[1] * local[2], 1, 1};
+    if (geometry.walk != Geometry::Walk::Range) return local;
+    // A plan for a short range would be a poor one for a long range.
+    constexpr size_t longRange = 1024;
+    Size3 extent = launch_.context.globalSize;
+    for (const unsigned axis : {0, 1}) {
+      if (variant_.tuned && axis < geometry.dimensions && !assumptions_.assume(Fact::Kind::Extent, axis))
+        extent[axis] = longRange;
+    }
+    return extent;
   }
 
   void chooseLoopOrder(Function& body, PlanRequest& request) {
     BasicBlock* header = findLeapingLoop(body, request);
     if (!header) return;
-    if (!hintOf(program_, "breadth-first")) {
-      // It pays once the leaps leave the nearer caches, and if there are blocks enough for the workers.
-      const bool isWide = !variant_.walksRange || launch_.context.globalSize[0] >= 4 * blockSize;
-      if (!isWide || assumptions_.assumeFootprint() == Footprint::NearCache) return;
-    }
+    // It pays once the leaps leave the nearer caches, and if there are blocks enough for the workers.
+    const bool isWide = !variant_.walksRange || launch_.context.globalSize[0] >= 4 * blockSize ||
+                        hintOf(program_, "beyond-cache");
+    if (!isWide || assumptions_.assumeFootprint() == Footprint::NearCache) return;
     runBreadthFirst(*header, request.geometry);
     variant_.walksBlocks = std::exchange(variant_.walksRange, false);
     if (variant_.walksBlocks) request.typicalExtent = {blockSize, 1, 1};

@@ -3,7 +3,9 @@ substitute_sources += files('absent.cpp')
 sources += files(
   'ahead_of_time.cpp',
   'atomic_extremes.cpp',
+  'entry.cpp',
   'generate.cpp',
+  'hints.cpp',
   'half_intrinsics.cpp',
   'group_ids.cpp',
   'kernel_body.cpp',

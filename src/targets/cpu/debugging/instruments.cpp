@@ -6,6 +6,7 @@
 #include "runtime/text.hpp"
 #include "targets/cpu/checks/accesses.hpp"
 #include "targets/cpu/checks/divergence.hpp"
+#include "targets/cpu/codegen/hints.hpp"
 #include "targets/cpu/debugging/report.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
 
@@ -40,7 +41,7 @@ Instruments::Instruments(const Module& program, const LaunchFacts& launch)
     : launch_(launch),
       checks_(checksOf(program)),
       reports_(program.hints.contains("report")),
-      debugs_(program.debug && program.hints.contains("tier") && program.hints.at("tier") == "reference") {}
+      debugs_(program.debug && wantsReference(program)) {}
 
 void Instruments::beforeInlining(llvm::Module& module) {
   if (!needDebugInfo()) return;

@@ -47,7 +47,7 @@ std::string calleeName(const CallInst& call) {
 /// The remarks on one version of a region, as it would run in `tile`.
 class Remarks {
  public:
-  Remarks(Function& body, const Tile& tile) : order_(body), shapes_(order_, tile.narrowest()), tile_(tile) {}
+  Remarks(Function& body, const Tile& tile) : order_(body), shapes_(order_, tile), tile_(tile) {}
 
   void addTo(std::set<std::pair<unsigned, std::string>>& lines, const std::string& prefix) const {
     for (BasicBlock* block : order_.blocks()) {
@@ -93,6 +93,7 @@ class Remarks {
     const Shape shape = shapes_.alongLanes(address);
     const Access::Pattern pattern = Access(instruction, shape).pattern;
     if (pattern != Access::Pattern::Strided && pattern != Access::Pattern::Scattered) return "";
+    if (isLookup(instruction) || transposes(instruction, shapes_, {{}, true})) return "";
     const std::string kind = isa<LoadInst>(instruction) ? "gather: " : "scatter: ";
     if (pattern == Access::Pattern::Strided) {
       return kind + "neighbours along " + axisName(tile_.laneAxis) + " are " +

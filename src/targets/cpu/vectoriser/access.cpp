@@ -12,6 +12,7 @@ using namespace llvm;
 
 namespace {
 constexpr StringLiteral oftenContiguousName = "poclstatic.often_contiguous";
+constexpr StringLiteral lookupName = "poclstatic.lookup";
 constexpr StringLiteral streamingName = "poclstatic.streaming";
 }  // namespace
 
@@ -46,14 +47,18 @@ std::optional<Table> tableOf(const Instruction& load, const TileShapes& shapes, 
   const uint64_t size = layout.getTypeStoreSize(load.getType());
   const uint64_t pitch = layout.getTypeAllocSize(element->getSourceElementType());
   if (load.getType()->isVectorTy() || size > sizeof(uint32_t) || pitch % size != 0) return std::nullopt;
-  const uint64_t last =
-      computeKnownBits(element->getOperand(1), layout).getMaxValue().getLimitedValue(UINT16_MAX);
+  const KnownBits index = computeKnownBits(element->getOperand(1), layout);
+  const uint64_t last = index.isNonNegative() ? index.getMaxValue().getLimitedValue(UINT16_MAX) : UINT16_MAX;
   uint64_t bytes = last * pitch + size;
   if (const auto* variable = dyn_cast<GlobalVariable>(element->getOperand(0)))
     bytes = std::min<uint64_t>(bytes, layout.getTypeAllocSize(variable->getValueType()));
   if (bytes == 0 || bytes > mostRegisters * unit.registerBytes) return std::nullopt;
   return Table{element->getOperand(0), alignTo(bytes, unit.registerBytes)};
 }
+
+void markLookup(Instruction& load) { load.setMetadata(lookupName, MDNode::get(load.getContext(), {})); }
+
+bool isLookup(const Instruction& load) { return load.hasMetadata(lookupName); }
 
 void markOftenContiguous(Instruction& access) {
   access.setMetadata(oftenContiguousName, MDNode::get(access.getContext(), {}));

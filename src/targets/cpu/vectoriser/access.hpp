@@ -34,6 +34,10 @@ struct Table {
 };
 std::optional<Table> tableOf(const llvm::Instruction& load, const TileShapes& shapes, const VectorUnit& unit);
 
+/// A load that is worth the code that reads its table into registers.
+void markLookup(llvm::Instruction& load);
+bool isLookup(const llvm::Instruction& load);
+
 /// A gather or scatter whose addresses are usually contiguous, so that it pays to look.
 void markOftenContiguous(llvm::Instruction& access);
 bool isOftenContiguous(const llvm::Instruction& access);

@@ -39,14 +39,26 @@ void hintAccesses(Function& region, const Tile& tile, const VectorUnit& unit) {
            fromFloats.contains(&source);
   });
   SmallVector<Instruction*> uniformLoads;
+  SmallVector<Instruction*> irregular;
+  const auto isInLoop = [&](const Instruction& access) {
+    return order.loops().getLoopFor(access.getParent());
+  };
   for (Instruction& access : instructions(region)) {
-    Value* address = getLoadStorePointerOperand(&access);
-    if (!address || order.loops().getLoopFor(access.getParent())) continue;
-    if (isa<LoadInst>(access) && !shapes.varies(&access)) uniformLoads.push_back(&access);
-    auto* element = dyn_cast<GetElementPtrInst>(address);
-    if (element && !shapes.alongLanes(element).isAffine() && mayBeConsecutive(*element, shapes, fromSlopes))
-      markOftenContiguous(access);
+    const Value* address = getLoadStorePointerOperand(&access);
+    if (isa<LoadInst>(access) && !shapes.varies(&access) && !isInLoop(access))
+      uniformLoads.push_back(&access);
+    if (isa_and_present<GetElementPtrInst>(address) && !shapes.alongLanes(address).isAffine())
+      irregular.push_back(&access);
   }
+  // Each mark multiplies the code of its access.
+  constexpr size_t mostMarks = 256;
+  if (irregular.size() * tile.registers * tile.rows > mostMarks) irregular.clear();
+  for (Instruction* access : irregular) {
+    auto& element = *cast<GetElementPtrInst>(getLoadStorePointerOperand(access));
+    if (tableOf(*access, shapes, unit)) markLookup(*access);
+    if (!isInLoop(*access) && mayBeConsecutive(element, shapes, fromSlopes)) markOftenContiguous(*access);
+  }
+
   // Loads that all tiles share are moved out of the loop over tiles, but only as far as the stack if they are
   // many. Without the names of their objects they stay.
   if (uniformLoads.size() <= unit.registerCount) return;

@@ -7,6 +7,8 @@ sources += files(
   'extra_barriers.cpp',
   'geometry.cpp',
   'idle_barriers.cpp',
+  'interleave.cpp',
+  'lane_addresses.cpp',
   'linear_address.cpp',
   'llvm_passes.cpp',
   'merge_accesses.cpp',

@@ -1,9 +1,9 @@
 // Loads and stores whose address varies by lane.
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/PatternMatch.h>
 
 #include "targets/cpu/vectoriser/access.hpp"
-#include "targets/cpu/vectoriser/primitives.hpp"
+#include "targets/cpu/vectoriser/interleave.hpp"
+#include "targets/cpu/vectoriser/lane_addresses.hpp"
 #include "targets/cpu/vectoriser/widen_instruction.hpp"
 
 namespace poclstatic::cpu {
@@ -12,63 +12,7 @@ using namespace llvm;
 
 namespace {
 
-using Vectors = SmallVector<Value*, 16>;
 using Pattern = Access::Pattern;
-
-Vectors slice(Builder& builder, Value* whole, unsigned width) {
-  Vectors slices;
-  for (unsigned at = 0; at < cast<FixedVectorType>(whole->getType())->getNumElements(); at += width) {
-    slices.push_back(builder.CreateShuffleVector(whole, createSequentialMask(at, width, 0)));
-  }
-  return slices;
-}
-
-Value* concatenate(Builder& builder, ArrayRef<Value*> vectors) {
-  return vectors.size() == 1 ? vectors.front() : concatenateVectors(builder, vectors);
-}
-
-/// Turns n vectors as they lie in memory into one for each of n components. Halving the problem each
-/// time takes n log n shuffles of two registers.
-Vectors deinterleave(Builder& builder, const Vectors& vectors, unsigned width) {
-  const unsigned count = vectors.size();
-  Vectors components(count);
-  if (count % 2 != 0) {
-    Value* whole = concatenate(builder, vectors);
-    for (unsigned index = 0; index < count; ++index) {
-      components[index] = builder.CreateShuffleVector(whole, createStrideMask(index, count, width));
-    }
-    return components;
-  }
-  for (const unsigned parity : {0, 1}) {
-    Vectors half;
-    for (unsigned at = 0; at < count; at += 2) {
-      half.push_back(
-          builder.CreateShuffleVector(vectors[at], vectors[at + 1], createStrideMask(parity, 2, width)));
-    }
-    for (const auto& [index, component] : enumerate(deinterleave(builder, half, width))) {
-      components[2 * index + parity] = component;
-    }
-  }
-  return components;
-}
-
-Vectors interleave(Builder& builder, const Vectors& components, unsigned width) {
-  const unsigned count = components.size();
-  if (count % 2 != 0) {
-    Value* whole = concatenate(builder, components);
-    return slice(builder, builder.CreateShuffleVector(whole, createInterleaveMask(width, count)), width);
-  }
-  Vectors halves[2];
-  for (const auto& [index, component] : enumerate(components)) halves[index % 2].push_back(component);
-  const auto zipped = createInterleaveMask(width, 2);
-  Vectors vectors;
-  for (const auto& [even, odd] :
-       zip(interleave(builder, halves[0], width), interleave(builder, halves[1], width))) {
-    vectors.push_back(builder.CreateShuffleVector(even, odd, ArrayRef(zipped).take_front(width)));
-    vectors.push_back(builder.CreateShuffleVector(even, odd, ArrayRef(zipped).take_back(width)));
-  }
-  return vectors;
-}
 
 class AccessEmitter {
  public:
@@ -76,6 +20,7 @@ class AccessEmitter {
   AccessEmitter(const Piece& piece, const MemoryTraits& memory, ArrayRef<unsigned> rows = {})
       : piece_(piece),
         rows_(rows),
+        addresses_(piece, memory),
         values_(piece.values),
         builder_(values_.builder),
         memory_(memory),
@@ -90,17 +35,17 @@ class AccessEmitter {
 
   Value* emit() {
     if (access_.pattern == Pattern::Uniform) return emitPerLane(piece_);
-    if (Value* first = firstAddress()) return emitRegular(first);
+    if (Value* first = addresses_.firstAddress()) return emitRegular(first);
     if (const auto table =
             suitsTable() ? tableOf(piece_.instruction, values_.shapes, memory_.unit) : std::nullopt)
       return emitLookup(*table);
     if (access_.pattern == Pattern::Scattered && isOftenContiguous(piece_.instruction) && rows_.empty()) {
-      if (const auto array = suitsWindow() ? narrowArray(false) : std::nullopt;
+      if (const auto array = suitsWindow() ? addresses_.narrowArray(false) : std::nullopt;
           array && access_.elementSize % array->size == 0)
         return emitIfInWindow(*array);
       shape_.stride = int64_t{access_.elementSize} * access_.components;
       access_ = Access(piece_.instruction, {Shape::Kind::Exact, 64, shape_.stride});
-      if (const auto array = narrowArray(false); array && shape_.stride % array->size == 0)
+      if (const auto array = addresses_.narrowArray(false); array && shape_.stride % array->size == 0)
         return emitIfConsecutive(*array);
     }
     if (access_.pattern == Pattern::Scattered || access_.pattern == Pattern::Strided) return emitScattered();
@@ -115,52 +60,10 @@ class AccessEmitter {
   }
 
  private:
-  struct IndexedArray {
-    Value* base;
-    Value* indices;  // signed, of 32 bits
-    Type* element;
-    int64_t size;
-  };
-
-  /// An address that is exactly an element of one array for all lanes, however large that array is.
-  std::optional<IndexedArray> indexedArray() {
-    auto* element = dyn_cast<GetElementPtrInst>(pointer_);
-    Value* index = nullptr;
-    if (!element || element->getNumIndices() != 1 ||
-        values_.shapes.variesByLane(element->getPointerOperand()) ||
-        !match(element->getOperand(1), PatternMatch::m_SExtLike(PatternMatch::m_Value(index))) ||
-        !index->getType()->isIntegerTy(32)) {
-      return std::nullopt;
-    }
-    Type* type = element->getSourceElementType();
-    return IndexedArray{values_.lead(element->getPointerOperand(), piece_.row),
-                        values_.part(index, piece_.row, piece_.reg), type,
-                        static_cast<int64_t>(element->getDataLayout().getTypeAllocSize(type))};
-  }
-
-  /// The addresses as a base and 32-bit indices, of bytes or of the largest unit that they allow.
-  std::optional<IndexedArray> narrowArray(bool inBytes) {
-    if (const auto array = inBytes ? std::nullopt : indexedArray()) return array;
-    SmallVector<GEPOperator*> path;
-    Value* base = nearbyBase(path);
-    if (!base) return std::nullopt;
-    SmallMapVector<Value*, APInt, 4> terms;
-    APInt constant(64, 0);
-    for (GEPOperator* step : path)
-      step->collectOffset(piece_.instruction.getDataLayout(), 64, terms, constant);
-    unsigned shift = inBytes ? 0 : std::min(3U, constant.countr_zero());
-    for (const auto& [value, scale] : terms) shift = std::min(shift, scale.countr_zero());
-
-    Type* indexType = FixedVectorType::get(builder_.getInt32Ty(), width_);
-    const auto scaled = [&](const APInt& bytes) {
-      return ConstantInt::get(indexType, bytes.ashr(shift).trunc(32));
-    };
-    Value* indices = scaled(constant);
-    for (const auto& [value, scale] : terms) {
-      Value* term = builder_.CreateSExtOrTrunc(values_.part(value, piece_.row, piece_.reg), indexType);
-      indices = builder_.CreateAdd(indices, builder_.CreateMul(term, scaled(scale)));
-    }
-    return IndexedArray{values_.lead(base, piece_.row), indices, builder_.getIntNTy(8 << shift), 1 << shift};
+  /// Nor is the first index so large that those after it could have wrapped.
+  Value* noneStrays(Value* strays, Value* first) {
+    return builder_.CreateAnd(builder_.CreateIsNull(values_.bitsOf(strays)),
+                              builder_.CreateICmpSLE(first, builder_.getInt32(smallObjectLimit)));
   }
 
   Value* emitIfConsecutive(const IndexedArray& array) {
@@ -169,14 +72,15 @@ class AccessEmitter {
     Value* first = builder_.CreateExtractElement(indices, uint64_t{0});
     Value* expected = builder_.CreateAdd(values_.splat(first), values_.steps(builder_.getInt32Ty(), 0, step));
     Value* strays = builder_.CreateAnd(active_, builder_.CreateICmpNE(indices, expected));
-    Value* cannotWrap = builder_.CreateICmpSLE(first, builder_.getInt32(INT32_MAX - step * width_));
     return values_.choose(
-        builder_.CreateAnd(builder_.CreateIsNull(values_.bitsOf(strays)), cannotWrap),
+        noneStrays(strays, first),
         [&] { return emitRegular(builder_.CreateGEP(array.element, array.base, first)); },
         [&] { return emitScattered(); });
   }
 
-  bool suitsTable() const { return rows_.empty() && width_ == memory_.unit.naturalWidth(); }
+  bool suitsTable() const {
+    return isLookup(piece_.instruction) && rows_.empty() && width_ == memory_.unit.naturalWidth();
+  }
 
   /// Picks the word around each element from registers that hold the whole table.
   Value* emitLookup(const Table& table) {
@@ -202,7 +106,7 @@ class AccessEmitter {
       return elementsIn(found, builder_.CreateAnd(offsets, sizeof(uint32_t) - access_.elementSize));
     };
     Value* isRead = builder_.CreateIsNotNull(values_.bitsOf(active_));
-    return values_.choose(builder_.CreateLogicalAnd(isRead, staysInPage(base, table.bytes)), lookUp,
+    return values_.choose(builder_.CreateLogicalAnd(isRead, staysInPage(builder_, base, table.bytes)), lookUp,
                           [&] { return emitScattered(); });
   }
 
@@ -237,44 +141,9 @@ class AccessEmitter {
             values_.permute(window, builder_.CreateAdd(places, values_.splat(builder_.getInt32(index)))));
       return fromComponents(components);
     };
-    return values_.choose(builder_.CreateAnd(builder_.CreateIsNull(values_.bitsOf(strays)),
-                                             staysInPage(address, memory_.unit.registerBytes)),
+    return values_.choose(builder_.CreateAnd(noneStrays(strays, first),
+                                             staysInPage(builder_, address, memory_.unit.registerBytes)),
                           permuted, [&] { return emitScattered(); });
-  }
-
-  /// A uniform pointer that the address derives from, within 2 GiB of it.
-  Value* nearbyBase(SmallVectorImpl<GEPOperator*>& path) const {
-    if (!memory_.isSmall(pointer_)) return nullptr;
-    bool inBounds = true;
-    for (Value* base = pointer_;;) {
-      auto* element = dyn_cast<GetElementPtrInst>(base);
-      if (!values_.shapes.variesByLane(base) && (inBounds || !element)) return base;
-      if (!element) return nullptr;
-      path.push_back(cast<GEPOperator>(element));
-      inBounds &= element->isInBounds();
-      base = element->getPointerOperand();
-    }
-  }
-
-  /// Where the first lane would be, if the stride is certain to hold for the active ones.
-  Value* firstAddress() {
-    if (!shape_.isAffine() || (!shape_.isExact() && !memory_.isSmall(pointer_))) return nullptr;
-    const auto offset = [&](Value* lead) {
-      return builder_.CreatePtrAdd(lead, builder_.getInt64(shape_.stride * width_ * piece_.reg));
-    };
-    Value* lead = values_.lead(pointer_, piece_.row);
-    if (shape_.isExact()) return offset(lead);
-    if (std::abs(shape_.stride) * values_.tile.lanes() > maxWrappedSpan) return nullptr;
-    if (piece_.mask.leads) return offset(lead);
-
-    // The first lane is off, and its index may have wrapped.
-    SmallVector<GEPOperator*> path;
-    Value* base = nearbyBase(path);
-    if (!base) return nullptr;
-    base = values_.lead(base, piece_.row);
-    Value* distance =
-        builder_.CreateTrunc(builder_.CreatePtrDiff(builder_.getInt8Ty(), lead, base), builder_.getInt32Ty());
-    return offset(builder_.CreatePtrAdd(base, builder_.CreateSExt(distance, builder_.getInt64Ty())));
   }
 
   Value* emitRegular(Value* first) {
@@ -316,7 +185,7 @@ class AccessEmitter {
   Value* emitScattered() {
     const bool isNarrowLoad = !isStore_ && access_.components == 1 && access_.elementSize < 4;
     if (isNarrowLoad && alignment_ == access_.elementSize) return gatherFromWords();
-    Value* addresses = narrowAddresses(false).first;
+    Value* addresses = addresses_.narrowAddresses(false).first;
     // LLVM makes up for a missing scatter with a branch for each lane.
     const bool hasInstruction = !isStore_ || (memory_.unit.cheapMasks && access_.elementSize >= 4);
     if (access_.components == 1 && hasInstruction) {
@@ -336,32 +205,11 @@ class AccessEmitter {
 
   /// No gather fetches less than a word. The aligned word around an element is always readable.
   Value* gatherFromWords() {
-    const auto [addresses, withinWord] = narrowAddresses(true);
+    const auto [addresses, withinWord] = addresses_.narrowAddresses(true);
     Type* words = withinWord->getType();
     Value* loaded = tagged(
         builder_.CreateMaskedGather(words, addresses, Align(4), active_, Constant::getNullValue(words)));
     return elementsIn(loaded, withinWord);
-  }
-
-  /// The addresses as a base and 32-bit indices where that is exact, which halves their registers. For
-  /// `words` they are rounded down, and what was taken off comes second.
-  std::pair<Value*, Value*> narrowAddresses(bool words) {
-    const auto roundedDown = [&](Value* address) {
-      Value* excess = builder_.CreateAnd(
-          builder_.CreatePtrToInt(address, address->getType()->getWithNewType(builder_.getInt64Ty())), 3);
-      return std::pair(builder_.CreatePtrAdd(address, builder_.CreateNeg(excess)),
-                       builder_.CreateTrunc(excess, excess->getType()->getWithNewBitWidth(32)));
-    };
-    const auto array = narrowArray(words);
-    if (!array) {
-      Value* addresses = values_.part(pointer_, piece_.row, piece_.reg);
-      return words ? roundedDown(addresses) : std::pair(addresses, nullptr);
-    }
-    if (!words) return {builder_.CreateGEP(array->element, array->base, array->indices), nullptr};
-    const auto [alignedBase, excess] = roundedDown(array->base);
-    Value* indices = builder_.CreateAdd(array->indices, values_.splat(excess));
-    return {builder_.CreateGEP(builder_.getInt32Ty(), alignedBase, builder_.CreateAShr(indices, 2)),
-            builder_.CreateAnd(indices, 3)};
   }
 
   /// One access for each lane, of all its components at once.
@@ -419,17 +267,10 @@ class AccessEmitter {
     Value* isWhole = builder_.CreateICmpEQ(bits, Constant::getAllOnesValue(bits->getType()));
     if (!isStore_ && lacksInstruction)
       isWhole = builder_.CreateOr(
-          isWhole, builder_.CreateLogicalAnd(builder_.CreateIsNotNull(bits),
-                                             staysInPage(address, uint64_t{access_.elementSize} * width_)));
+          isWhole,
+          builder_.CreateLogicalAnd(builder_.CreateIsNotNull(bits),
+                                    staysInPage(builder_, address, uint64_t{access_.elementSize} * width_)));
     return values_.choose(isWhole, whole, masked);
-  }
-
-  /// All these bytes can be read if any can.
-  Value* staysInPage(Value* address, uint64_t bytes) {
-    constexpr uint64_t smallestPage = 4096;
-    Value* offset =
-        builder_.CreateAnd(builder_.CreatePtrToInt(address, builder_.getInt64Ty()), smallestPage - 1);
-    return builder_.CreateICmpULE(offset, builder_.getInt64(smallestPage - bytes));
   }
 
   Value* storeWithoutBranches(Value* address, Value* lanes, Value* data) {
@@ -492,6 +333,7 @@ class AccessEmitter {
 
   const Piece& piece_;
   const ArrayRef<unsigned> rows_;
+  const LaneAddresses addresses_;
   TileValues& values_;
   Builder& builder_;
   const MemoryTraits& memory_;

@@ -1,0 +1,28 @@
+#include "targets/cpu/codegen/hints.hpp"
+
+#include <llvm/ADT/StringRef.h>
+
+#include <bit>
+
+#include "runtime/error.hpp"
+
+namespace poclstatic::cpu {
+
+std::optional<std::string> hintOf(const Module& module, const std::string& name) {
+  const auto hint = module.hints.find(name);
+  return hint == module.hints.end() ? std::nullopt : std::optional(hint->second);
+}
+
+std::optional<unsigned> numberHint(const Module& module, const std::string& name, unsigned least,
+                                   unsigned most) {
+  const auto text = hintOf(module, name);
+  if (!text) return std::nullopt;
+  unsigned number = 0;
+  if (llvm::StringRef(*text).getAsInteger(10, number) || number < least || number > most ||
+      std::popcount(number) > 1) {
+    fail(CL_INVALID_PROGRAM_EXECUTABLE, "-poclstatic-" + name + " cannot be " + *text);
+  }
+  return number;
+}
+
+}  // namespace poclstatic::cpu
