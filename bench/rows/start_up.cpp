@@ -76,7 +76,8 @@ Probed runProbe(const std::vector<std::string>& names, const Environment& enviro
 }
 
 Probed runUncached(const std::vector<std::string>& names) {
-  return runProbe(names, {{"POCLSTATIC_CACHE", "0"}, {"POCL_KERNEL_CACHE", "0"}});
+  return runProbe(names,
+                  {{"POCLSTATIC_CACHE", "0"}, {"POCL_KERNEL_CACHE", "0"}, {"CUDA_CACHE_DISABLE", "1"}});
 }
 
 /// Ten of the benchmark's kernels, evenly spread; all of them at a scale of five.

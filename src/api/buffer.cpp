@@ -20,7 +20,8 @@ cl_mem createBuffer(Context& context, const cl_mem_properties* properties, cl_me
   }
   auto buffer = make<Memory>(context, CL_MEM_OBJECT_BUFFER, size, std::move(options));
   if ((flags & CL_MEM_COPY_HOST_PTR) != 0) {
-    context.devices().front()->copyNow(buffer->data(), static_cast<const std::byte*>(hostPointer), size);
+    context.devices().front()->copyNow(buffer->data(), static_cast<const std::byte*>(hostPointer), size,
+                                       Staging::None);
   }
   return publish(std::move(buffer));
 }

@@ -141,7 +141,8 @@ cl_mem createImage(cl_context contextHandle, const cl_mem_properties* properties
   }
   Ref<Image> image = make<Image>(context, format, shape, std::move(options));
   if ((flags & CL_MEM_COPY_HOST_PTR) != 0) {
-    context.devices().front()->copyNow(image->data(), static_cast<std::byte*>(hostPointer), spanOf(*image));
+    context.devices().front()->copyNow(image->data(), static_cast<std::byte*>(hostPointer), spanOf(*image),
+                                       Staging::None);
   }
   return publish(std::move(image));
 }

@@ -37,6 +37,7 @@ sources += files(
   'llvm_startup.cpp',
   'opaque_types.cpp',
   'options.cpp',
+  'retry_loops.cpp',
   'prelude.cpp',
   'printf_calls.cpp',
   'program_data.cpp',

@@ -91,6 +91,9 @@ class DeviceProgram : public Counted {
   std::shared_ptr<const Module> module_;
 };
 
+/// Whether another device will read a copy's target, or has just written its source.
+enum class Staging : uint8_t { None, ToDevice, FromDevice };
+
 /// What a target implements. The runtime keeps the graph of commands, and hands each one over when
 /// it is ready.
 class Device : public Object {
@@ -134,7 +137,7 @@ class Device : public Object {
   /// Returns when the command has finished. The thread may do some of the work meanwhile.
   virtual void await(Command& command) noexcept = 0;
   /// Returns when the bytes have been copied, with all the device's speed.
-  virtual void copyNow(std::byte* target, const std::byte* source, size_t size) = 0;
+  virtual void copyNow(std::byte* target, const std::byte* source, size_t size, Staging staging) = 0;
 
  protected:
   Device(DeviceProperties properties, LanguageSupport language, Device* parent)

@@ -143,7 +143,16 @@ bool Command::proceed() noexcept {
   return false;
 }
 
-Command* Command::letOthersFollow() noexcept {
+void Command::follow(const Command& earlier) noexcept {
+  std::atomic<uint64_t>& followed = followed_[earlier.lane_];
+  for (uint64_t seen = followed.load(); seen < earlier.place_;) {
+    if (followed.compare_exchange_weak(seen, earlier.place_)) return;
+  }
+}
+
+Command* Command::letOthersFollow(uint8_t lane, uint64_t place) noexcept {
+  lane_ = lane;
+  place_ = place;
   followable_.store(true);
   Command* unblocked = nullptr;
   for (Edge* next = dependents_.exchange(nullptr); next != nullptr;) {
@@ -151,9 +160,10 @@ Command* Command::letOthersFollow() noexcept {
     Command& dependent = *edge.dependent;
     if (&dependent.queue().device() != &queue_->device()) {
       attach(edge);
-    } else if (dependent.unblock()) {
-      dependent.nextReady = std::exchange(unblocked, &dependent);
+      continue;
     }
+    dependent.follow(*this);
+    if (dependent.unblock()) dependent.nextReady = std::exchange(unblocked, &dependent);
   }
   return unblocked;
 }
@@ -162,7 +172,7 @@ void Command::dependOn(Event& event, bool isInWaitList) noexcept {
   const Command* earlier = event.asCommand();
   if (earlier != nullptr && earlier->followable_.load() && earlier->status() >= CL_COMPLETE &&
       &earlier->queue().device() == &queue_->device()) {
-    return;
+    return follow(*earlier);
   }
   ++blockers_;
   edges_.push_back({this, nullptr, isInWaitList});  // The queue has reserved room, so edges never move.

@@ -117,9 +117,13 @@ class Command final : public Event, public Recycled<Command> {
 
   /// Its work begins, with any compiling done. Only the first call counts.
   void start() noexcept;
-  /// For a device that queues its work in order: this command is in that queue, so its other commands need
-  /// not wait for it. Returns those that now wait for nothing, linked by `nextReady`, for `proceed`.
-  [[nodiscard]] Command* letOthersFollow() noexcept;
+  /// A device may have this many lanes, each of which runs its work in order.
+  static constexpr size_t maxLanes = 4;
+  /// This command is in such a lane, so the device's other commands need only follow it. Places count from 1.
+  /// Returns those that now wait for nothing, linked by `nextReady`, for `proceed`.
+  [[nodiscard]] Command* letOthersFollow(uint8_t lane, uint64_t place) noexcept;
+  /// The last place in a lane that it must follow, or zero.
+  uint64_t placeFollowed(size_t lane) const { return followed_[lane].load(); }
   /// True if an unblocked command must now run. Otherwise it has finished, and may be gone.
   [[nodiscard]] bool proceed() noexcept;
   /// Replaces the host's view of when it ran.
@@ -148,6 +152,7 @@ class Command final : public Event, public Recycled<Command> {
   /// Ends the enqueue of one that has joined it.
   void dispatch(bool awaited) noexcept;
   void dependOn(Event& event, bool isInWaitList) noexcept;
+  void follow(const Command& earlier) noexcept;
   /// True when that was the last thing that it waited for.
   bool unblock() noexcept { return blockers_.fetch_sub(1) == 1; }
   /// Finishes an unblocked command that has failed already or has nothing to run, or else readies it.
@@ -164,6 +169,9 @@ class Command final : public Event, public Recycled<Command> {
   bool profiled_;
   bool observed_ = false;
   bool followsAll_ = false;  // It waits for everything before it in its queue.
+  uint8_t lane_ = 0;
+  uint64_t place_ = 0;
+  std::array<std::atomic<uint64_t>, maxLanes> followed_{};
   uint64_t position_ = 0;
   Command* earlier_ = nullptr;  // among the queue's unfinished commands
   Command* later_ = nullptr;

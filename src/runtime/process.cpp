@@ -5,7 +5,6 @@
 #include <pthread.h>
 
 #include <cfenv>
-#include <csignal>
 
 #include "runtime/error.hpp"
 
@@ -34,6 +33,14 @@ void* runThread(void* argument) {
   return nullptr;
 }
 
+/// Faults stay deliverable, so that the host's crash handler sees those of a kernel.
+sigset_t hostsSignals() {
+  sigset_t signals;
+  sigfillset(&signals);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}) sigdelset(&signals, fault);
+  return signals;
+}
+
 void pinLibrary() {
   Dl_info symbol;
   void* found = nullptr;
@@ -54,12 +61,16 @@ void settleInProcess() {
 
 uint32_t processGeneration() { return generation.load(std::memory_order_relaxed); }
 
+BlockedSignals::BlockedSignals() {
+  const sigset_t blocked = hostsSignals();
+  pthread_sigmask(SIG_BLOCK, &blocked, &previous_);
+}
+
+BlockedSignals::~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+
 void startThread(const char* name, size_t stackSize, std::function<void()> body) {
   auto start = std::make_unique<ThreadStart>(ThreadStart{name, std::move(body)});
-  // Faults stay deliverable, so that the host's crash handler sees those of a kernel.
-  sigset_t blocked;
-  sigfillset(&blocked);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}) sigdelset(&blocked, fault);
+  const sigset_t blocked = hostsSignals();
 
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <csignal>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -15,6 +16,18 @@ void settleInProcess();
 
 /// Differs between a process and its children.
 uint32_t processGeneration();
+
+/// While it lives, the threads that this one starts, or a library does, take none of the host's signals.
+class BlockedSignals {
+ public:
+  BlockedSignals();
+  BlockedSignals(const BlockedSignals&) = delete;
+  BlockedSignals& operator=(const BlockedSignals&) = delete;
+  ~BlockedSignals();
+
+ private:
+  sigset_t previous_{};
+};
 
 /// Starts a detached thread that has neither the host's signals nor its floating-point mode.
 /// Throws CL_OUT_OF_RESOURCES.

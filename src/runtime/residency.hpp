@@ -13,8 +13,8 @@
 
 namespace poclstatic {
 
-/// A device's own memory. Its transfers follow all the work that the device has been given, and have
-/// finished with the host's bytes when they return. Thread-safe. Failures throw Error.
+/// A device's own memory. Later work of the device follows its transfers, which have finished with the
+/// host's bytes when they return. Thread-safe. Failures throw Error.
 class DeviceMemory {
  public:
   virtual ~DeviceMemory() = default;

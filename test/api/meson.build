@@ -44,7 +44,6 @@ suites += {
 instrumented = api_sources + runtime_sources + cpu_device_sources
 # ThreadSanitizer also has to see where the compiler passes data between threads.
 handovers = files('../../src/compiler/isolation.cpp', '../../src/targets/cpu/codegen/machine.cpp')
-catch2 = subproject('catch2').get_variable('catch2_with_main_dep')
 checkers = {
   'test-api-address': ['address,undefined', test_sources + random_calls, catch2],
   'test-api-thread': ['thread', test_sources + handovers, catch2],

@@ -47,6 +47,7 @@ bool passes(const char* scenario) { return statusOf("host-dropin", scenario) == 
 TEST_CASE("programs build and run before and after main", "[cpu]") {
   CHECK(bothPass("outside-main", "OUTSIDE_MAIN=1"));
 }
+TEST_CASE("a destructor reads the result of a launch that main left pending") { CHECK(passes("late-read")); }
 TEST_CASE("a process exits although its kernels never end") { CHECK(bothPass("exit")); }
 TEST_CASE("a process exits while its threads build", "[cpu]") { CHECK(bothPass("exit-building")); }
 TEST_CASE("a callback exits while the main thread waits") { CHECK(bothPass("exit-callback")); }

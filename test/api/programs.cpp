@@ -19,12 +19,6 @@ struct ProgramFixture : ApiFixture {
   T buildInfo(cl_program of, cl_program_build_info name) const {
     return info<T>(clGetProgramBuildInfo, of, device, name);
   }
-  static std::vector<unsigned char> binaryOf(cl_program of) {
-    std::vector<unsigned char> bytes(info<size_t>(clGetProgramInfo, of, CL_PROGRAM_BINARY_SIZES));
-    unsigned char* target = bytes.data();
-    check(clGetProgramInfo(of, CL_PROGRAM_BINARIES, sizeof target, static_cast<void*>(&target), nullptr));
-    return bytes;
-  }
 };
 
 }  // namespace
@@ -106,8 +100,8 @@ TEST_CASE_METHOD(ProgramFixture, "headers, objects and libraries link into an ex
 TEST_CASE_METHOD(ProgramFixture,
                  "executables and objects come back from their binaries, but not from damaged ones") {
   for (const Program& original : {build(addSource), compiled(addSource)}) {
-    const std::vector<unsigned char> binary = binaryOf(original);
-    const unsigned char* bytes = binary.data();
+    const std::string binary = binaryOf(original);
+    const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
     size_t size = binary.size();
     cl_int status = 1;
     const Program loaded = create(clCreateProgramWithBinary, context, 1, &device, &size, &bytes, &status);

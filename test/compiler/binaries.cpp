@@ -5,14 +5,6 @@ using namespace test;
 namespace {
 
 struct BinaryFixture : CompilerFixture {
-  static std::string binaryOf(cl_program program) {
-    std::string bytes(info<size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
-    char* target = bytes.data();
-    check(
-        clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof target, static_cast<void*>(&target), nullptr));
-    return bytes;
-  }
-
   const std::string source = readFile(SAMPLES "/lasting.cl");
   static constexpr int expected = 1234;
 };

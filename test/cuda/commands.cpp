@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cfenv>
 
 #include "gpu.hpp"
 
@@ -164,6 +165,17 @@ TEST_CASE_METHOD(Gpu, "running out of device memory fails the command, and no la
   const auto values = zeros<int>(1);
   run(increment, {{1}}, values);
   CHECK(read(values)[0] == 1);
+}
+
+TEST_CASE_METHOD(Gpu, "the driver does not meet the host's floating-point traps") {
+  queue = create(clCreateCommandQueue, context, device, CL_QUEUE_PROFILING_ENABLE);
+  std::feclearexcept(FE_ALL_EXCEPT);
+  feenableexcept(FE_ALL_EXCEPT);
+  const auto values = zeros<int>(1 << 16);
+  run(kernel(incrementSource), {{values.count}}, values);
+  const std::vector<int> results = read(values);
+  CHECK(fedisableexcept(FE_ALL_EXCEPT) == FE_ALL_EXCEPT);
+  CHECK((results == std::vector(values.count, 1)));
 }
 
 TEST_CASE_METHOD(Gpu, "a pointer that the GPU cannot reach is refused") {

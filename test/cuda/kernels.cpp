@@ -102,3 +102,63 @@ TEST_CASE_METHOD(Gpu, "atomic addition keeps denormals") {
       {{64}}, sum);
   CHECK(read(sum)[0] == 0x1p-143F);
 }
+
+TEST_CASE_METHOD(Gpu, "atomic addition of a large number returns the denormal that it replaces") {
+  const auto values = buffer<float>({0x1p-140F, 0, 0x1p-100F, 0, 0x1p-127F, 0});
+  run(kernel(R"(kernel void add(global atomic_float* v, float large) {
+        global float* old = (global float*)v + 1;
+        old[0] = atomic_fetch_add(&v[0], large);
+        old[2] = atomic_fetch_sub(&v[2], nextafter(large, 0));
+        old[4] = atomic_fetch_add(&v[4], large * 0x1p-10f);
+      })",
+             "-cl-std=CL3.0"),
+      {{1}}, values, 0x1p-100F);
+  CHECK(read(values) == std::vector{0x1p-100F, 0x1p-140F, 0x1p-124F, 0x1p-100F, 0x1.00008p-110F, 0x1p-127F});
+}
+
+TEST_CASE_METHOD(Gpu, "a loop of exchanges adds once for each work-item, and sees each sum once") {
+  constexpr size_t count = 100'000;
+  const auto sum = zeros<float>(1);
+  const auto seen = zeros<int>(count);
+  run(kernel(R"(kernel void add(volatile global int* sum, global int* seen, float one) {
+        int old;
+        do old = *sum;
+        while (atomic_cmpxchg(sum, old, as_int(as_float(old) + one)) != old);
+        seen[(int)as_float(old)] = as_float(old);
+      })"),
+      {{count}}, sum, seen, 1.0F);
+  CHECK(read(sum)[0] == count);
+  CHECK((read(seen) == counting(count)));
+}
+
+TEST_CASE_METHOD(Gpu, "counts arrive whatever the size of their buffer") {
+  const Kernel tally = kernel(R"(kernel void tally(global int* counts, uint bins) {
+    const uint i = get_global_linear_id();
+    if (i % 7 != 0) atomic_add(&counts[i % bins], 3);
+    atomic_dec(counts);
+  })",
+                              "-cl-std=CL3.0");
+  for (const Range& range : {Range{{1'100'001}}, Range{{1025, 1027}}}) {
+    for (const cl_uint bins : {100U, 1U, 8192U, 9000U}) {
+      CAPTURE(range.global, bins);
+      std::vector<int> expected = counting(bins);
+      const auto counts = buffer(expected);
+      const size_t items =
+          std::reduce(range.global.begin(), range.global.end(), size_t{1}, std::multiplies{});
+      for (size_t item = 0; item < items; ++item) expected[item % bins] += item % 7 != 0 ? 3 : 0;
+      expected[0] -= static_cast<int>(items);
+      run(create(clCloneKernel, tally), range, counts, bins);
+      CHECK((read(counts) == expected));
+    }
+  }
+}
+
+TEST_CASE_METHOD(Gpu, "wide accesses stop where the work-items do") {
+  constexpr int count = 1'100'003;
+  const auto values = buffer(counting(count + 9));
+  run(kernel("kernel void add(global int* v, int n) { int i = get_global_id(0); if (i < n) ++v[i]; }"),
+      {{count + 2}}, values, count);
+  std::vector<int> expected = counting(values.count);
+  std::iota(expected.begin(), expected.begin() + count, 1);
+  CHECK((read(values) == expected));
+}

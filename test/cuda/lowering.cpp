@@ -1,10 +1,14 @@
 // What can be checked of the CUDA target without a GPU.
+#include <atomic>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <cstdio>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <set>
 #include <sstream>
+#include <thread>
 
 #include "compiler/isolation.hpp"
 #include "targets/common_properties.hpp"
@@ -16,13 +20,15 @@ namespace fs = std::filesystem;
 
 namespace {
 
+constexpr bool hasAssembler = !std::string_view(PTXAS).empty();
+
 const cuda::Facts specialised{.dimensions = 2,
                               .localSize = {16, 8, 1},
                               .smallIds = true,
                               .aligned = true,
                               .large = true,
-                              .unaliased = 0,
-                              .values = {}};
+                              .unaliased = 0};
+const cuda::Facts quick{.dimensions = 1, .smallIds = true, .aligned = true, .quick = true};
 
 std::shared_ptr<const Module> build(const std::string& source) {
   BuildInput input;
@@ -46,52 +52,126 @@ std::string ptxOf(const std::string& source, const cuda::Facts& facts) {
   return ptxOf(*module, module->kernels.at(0), facts);
 }
 
-struct Lowered {
-  std::string name;
+/// One kernel to lower. `origin` is its file or its test case.
+struct Task {
+  std::string origin;
+  std::shared_ptr<const Module> module;
+  const KernelInfo* kernel;
+  cuda::Facts facts;
   unsigned capability;
-  std::string ptx;
 };
 
-/// Each kernel in its general form for the oldest GPU, and specialised for the newest.
-const std::vector<Lowered>& everyKernel() {
-  static const std::vector<Lowered> all = [] {
-    std::vector<fs::path> files(fs::directory_iterator(SOURCE_ROOT "/bench/kernels"), {});
-    files.emplace_back(SOURCE_ROOT "/test/cuda/features.cl");
-    std::vector<Lowered> lowered;
-    for (const fs::path& file : files) {
-      const auto module = build((std::ostringstream() << std::ifstream(file).rdbuf()).str());
-      for (const KernelInfo& kernel : module->kernels) {
-        INFO(kernel.name);
-        lowered.push_back({kernel.name, 75, ptxOf(*module, kernel, {}, 75)});
-        lowered.push_back({kernel.name, 90, ptxOf(*module, kernel, specialised)});
-      }
-    }
-    return lowered;
-  }();
-  return all;
+bool assembles(const std::string& ptx, unsigned capability) {
+  const std::string command = "'" PTXAS "' -O1 -o /dev/null -arch=sm_" + std::to_string(capability) + " -";
+  FILE* assembler = popen(command.c_str(), "we");  // NOLINT(bugprone-command-processor)
+  if (assembler == nullptr) return false;
+  std::fputs(ptx.c_str(), assembler);
+  return pclose(assembler) == 0;
 }
+
+/// Empty if it lowers to PTX that needs no library, and that ptxas accepts if it is installed.
+std::string problemOf(const Task& task) try {
+  const std::string ptx = ptxOf(*task.module, *task.kernel, task.facts, task.capability);
+  if (ptx.find(".entry entry(") == std::string::npos) return "there is no entry";
+  if (ptx.find(".extern .func") != std::string::npos) return "a function is missing";
+  return hasAssembler && !assembles(ptx, task.capability) ? "ptxas refuses it" : "";
+} catch (const std::exception& error) {
+  return error.what();
+}
+
+void checkAll(const std::vector<Task>& tasks) {
+  std::vector<std::string> problems(tasks.size());
+  std::atomic<size_t> next = 0;
+  {
+    std::vector<std::jthread> threads(std::thread::hardware_concurrency());
+    for (std::jthread& thread : threads) {
+      thread = std::jthread([&] {
+        for (size_t index = next++; index < tasks.size(); index = next++)
+          problems[index] = problemOf(tasks[index]);
+      });
+    }
+  }
+  for (size_t index = 0; index < tasks.size(); ++index) {
+    CAPTURE(tasks[index].origin, tasks[index].kernel->name, tasks[index].capability);
+    CHECK(problems[index] == "");
+  }
+}
+
+/// Adds the kernels that a suite has recorded, once each, whatever options were meant for the CPU's
+/// vectoriser.
+void addRecorded(const fs::path& path, std::set<std::string>& seen, std::vector<Task>& tasks) {
+  std::ifstream file(path, std::ios::binary);
+  size_t size = 0;
+  for (std::string name; file >> size && std::getline(file, name);) {
+    std::string binary(size, '\0');
+    file.read(binary.data(), static_cast<std::streamsize>(size));
+    const auto module = loadBinary(binary);
+    if (!seen.insert(module->bitcode).second) continue;
+    for (const KernelInfo& kernel : module->kernels)
+      tasks.push_back({name, module, &kernel, tasks.size() % 2 == 0 ? specialised : quick, 90});
+  }
+}
+
+bool isWide(const std::string& ptx) { return ptx.find("st.global.v4") != std::string::npos; }
 
 }  // namespace
 
-TEST_CASE("kernels lower to PTX that needs no library") {
-  REQUIRE(everyKernel().size() > 100);
-  for (const Lowered& kernel : everyKernel()) {
-    INFO(kernel.name);
-    CHECK_THAT(kernel.ptx, ContainsSubstring(".entry entry(") && !ContainsSubstring(".extern .func"));
+TEST_CASE("the benchmark's kernels and every feature lower for the oldest GPU and the newest") {
+  std::vector<fs::path> files(fs::directory_iterator(SOURCE_ROOT "/bench/kernels"), {});
+  files.emplace_back(SOURCE_ROOT "/test/cuda/features.cl");
+  std::vector<Task> tasks;
+  for (const fs::path& file : files) {
+    const auto module = build((std::ostringstream() << std::ifstream(file).rdbuf()).str());
+    for (const KernelInfo& kernel : module->kernels) {
+      tasks.push_back({file, module, &kernel, {}, 75});
+      tasks.push_back({file, module, &kernel, specialised, 90});
+    }
   }
+  REQUIRE(tasks.size() > 100);
+  checkAll(tasks);
 }
 
-TEST_CASE("ptxas assembles the PTX") {
-  if (std::string_view(PTXAS).empty()) SKIP("ptxas is not installed");
-  for (const Lowered& kernel : everyKernel()) {
-    INFO(kernel.name);
-    const std::string command =
-        "'" PTXAS "' -O1 -o /dev/null -arch=sm_" + std::to_string(kernel.capability) + " -";
-    FILE* assembler = popen(command.c_str(), "w");  // NOLINT(bugprone-command-processor)
-    REQUIRE(assembler != nullptr);
-    std::fputs(kernel.ptx.c_str(), assembler);
-    CHECK(pclose(assembler) == 0);
-  }
+TEST_CASE("the kernels of the other suites lower") {
+  const char* directory = std::getenv("TEST_PROGRAMS");
+  if (directory == nullptr || !fs::exists(directory)) SKIP("no other suite has run");
+  std::set<std::string> seen;
+  std::vector<Task> tasks;
+  for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(directory), {}))
+    addRecorded(path, seen, tasks);
+  REQUIRE(!tasks.empty());
+  checkAll(tasks);
+}
+
+TEST_CASE("ptxas has judged the PTX") {
+  if (!hasAssembler) SKIP("ptxas is not installed");
+  const std::string ptx = ptxOf("kernel void f(global int* out) { *out = 1; }", {});
+  CHECK(assembles(ptx, 90));
+  CHECK(!assembles(ptx.substr(0, ptx.rfind('}')), 90));
+}
+
+TEST_CASE("accesses are wide only if all of them can be") {
+  const cuda::Facts facts{.dimensions = 1, .smallIds = true, .aligned = true, .large = true, .unaliased = 3};
+  const auto copying = [](const std::string& index) {
+    return "kernel void f(global float* in, global float* out) { int i = get_global_id(0); out[i] = in[" +
+           index + "]; }";
+  };
+  CHECK(isWide(ptxOf(copying("i"), facts)));
+  CHECK(!isWide(ptxOf(copying("i + 1"), facts)));
+  CHECK(!isWide(ptxOf(copying("2 * i"), facts)));
+}
+
+TEST_CASE("a block counts for itself only if nothing can see the counts") {
+  cuda::Facts facts{
+      .dimensions = 1, .smallIds = true, .large = true, .unaliased = 3, .smallBuffers = {{1, 1024}}};
+  const auto isTallied = [&](const std::string& statement) {
+    const std::string source =
+        "kernel void f(global int* in, global int* counts) { int i = get_global_id(0);";
+    return ptxOf(source + statement + "}", facts).find(".shared") != std::string::npos;
+  };
+  CHECK(isTallied("atomic_inc(&counts[in[i]]);"));
+  CHECK(!isTallied("in[i] = atomic_inc(&counts[in[i]]);"));
+  CHECK(!isTallied("atomic_inc(&counts[in[i]]); in[i] = counts[0];"));
+  CHECK(!isTallied("atomic_inc(&counts[in[i]]); atomic_inc(in);"));
 }
 
 TEST_CASE("address spaces are recovered, and only unaliased buffers are read through the constant path") {

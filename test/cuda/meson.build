@@ -1,4 +1,6 @@
-suites += {'gpu': executable('test-gpu', files('commands.cpp', 'kernels.cpp'), dependencies: test_support)}
+test_sources = files('commands.cpp', 'kernels.cpp', 'lanes.cpp')
+
+suites += {'gpu': executable('test-gpu', test_sources, dependencies: test_support)}
 
 if has_cuda
   ptxas = find_program('ptxas', dirs: '/usr/local/cuda/bin', required: false)
@@ -11,7 +13,7 @@ if has_cuda
         '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
         '-DPTXAS="@0@"'.format(ptxas.found() ? ptxas.full_path() : ''),
       ],
-      dependencies: [dependencies, subproject('catch2').get_variable('catch2_with_main_dep')],
+      dependencies: [dependencies, catch2],
       include_directories: src_include,
       link_args: bundled_link_args,
       link_with: objects,

@@ -41,6 +41,12 @@ TEST_CASE_METHOD(MathFixture, "half_ functions") {
   }
 }
 
+TEST_CASE_METHOD(MathFixture, "half_sin and half_cos stay within 1 beyond their range") {
+  const std::vector<Input> inputs{{0x1.9dcp+22}, {-0x1.9fp+22}, {0x1p+60}, {0x1.fp+127}};
+  CHECK(evaluate("fabs(half_sin(x)) <= 1 && fabs(half_cos(x)) <= 1", floatFormat, inputs) ==
+        std::vector(inputs.size(), 1.0));
+}
+
 TEST_CASE_METHOD(MathFixture, "native_ functions keep the documented accuracy", "[cpu]") {
   for (const Case& tested : std::vector<Case>{
            {"native_exp(x)", ofX(mpfr_exp), 32, 0, xWithin(-87, 88)},

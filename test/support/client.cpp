@@ -6,6 +6,20 @@
 #include <stdexcept>
 
 namespace test {
+namespace {
+
+/// Never destroyed, as kernels are made after main too.
+std::function<void(cl_kernel)>& kernelWatcher() {
+  static auto* const watcher = new std::function<void(cl_kernel)>;
+  return *watcher;
+}
+
+Kernel watched(Kernel kernel) {
+  if (kernelWatcher()) kernelWatcher()(kernel);
+  return kernel;
+}
+
+}  // namespace
 
 void check(cl_int code, const char* what) {
   if (code != CL_SUCCESS)
@@ -20,6 +34,18 @@ void release(cl_sampler handle) { clReleaseSampler(handle); }
 void release(cl_program handle) { clReleaseProgram(handle); }
 void release(cl_kernel handle) { clReleaseKernel(handle); }
 void release(cl_event handle) { clReleaseEvent(handle); }
+
+std::string binaryOf(cl_program program) {
+  const auto sizes = infoList<size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+  std::string bytes(sizes.at(0), '\0');
+  std::vector<char*> targets(sizes.size());
+  targets[0] = bytes.data();
+  check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, targets.size() * sizeof(char*),
+                         static_cast<void*>(targets.data()), nullptr));
+  return bytes;
+}
+
+void watchKernels(std::function<void(cl_kernel)> watcher) { kernelWatcher() = std::move(watcher); }
 
 cl_device_type chosenDeviceType() {
   const char* kind = std::getenv("TEST_DEVICE");
@@ -88,11 +114,11 @@ Kernel Fixture::kernel(const std::string& source, const std::string& options) co
   Kernel result;
   check(clCreateKernelsInProgram(build(source, options), 1, result.out(), nullptr),
         "clCreateKernelsInProgram");
-  return result;
+  return watched(std::move(result));
 }
 
 Kernel Fixture::kernel(cl_program program, const std::string& name) {
-  return create(clCreateKernel, program, name.c_str());
+  return watched(create(clCreateKernel, program, name.c_str()));
 }
 
 Event Fixture::enqueue(cl_kernel kernel, const Range& range) const {

@@ -5,6 +5,7 @@
 #include <CL/opencl.h>
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -137,6 +138,12 @@ void setArguments([[maybe_unused]] cl_kernel kernel, const Arguments&... argumen
   [[maybe_unused]] cl_uint index = 0;
   (setArgument(kernel, index++, arguments), ...);
 }
+
+/// For the program's first device.
+std::string binaryOf(cl_program program);
+
+/// Has the function see each kernel that a fixture makes from now on.
+void watchKernels(std::function<void(cl_kernel)> watcher);
 
 /// Any device, or a GPU if the environment has TEST_DEVICE=gpu.
 cl_device_type chosenDeviceType();

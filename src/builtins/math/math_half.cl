@@ -48,10 +48,11 @@ OVERLOAD float half_log(float x) { return logarithm(x); }
 OVERLOAD float half_log2(float x) { return logarithm2(x); }
 OVERLOAD float half_log10(float x) { return logarithm10(x); }
 OVERLOAD float half_powr(float x, float y) { return evaluate(raise(quickLogarithm2(x), y)); }
-OVERLOAD float half_sin(float x) { return sine(x); }
-OVERLOAD float half_cos(float x) { return cosine(x); }
-// Outside its range the result is unspecified, but it stays a number.
-OVERLOAD float half_tan(float x) { return tangent(magnitude(x) < HUGE_ANGLE ? x : 0 * x); }
+// Outside their range the result is unspecified, but it stays one that the function can have.
+INLINE float boundedAngle(float x) { return magnitude(x) < HUGE_ANGLE ? x : 0 * x; }
+OVERLOAD float half_sin(float x) { return sine(boundedAngle(x)); }
+OVERLOAD float half_cos(float x) { return cosine(boundedAngle(x)); }
+OVERLOAD float half_tan(float x) { return tangent(boundedAngle(x)); }
 OVERLOAD float half_divide(float x, float y) { return x / y; }
 OVERLOAD float half_recip(float x) { return 1 / x; }
 OVERLOAD float half_sqrt(float x) { return squareRoot(x); }

@@ -93,9 +93,9 @@ class CpuDevice final : public Device {
 
   void await(Command& command) noexcept override { pool().await(command); }
 
-  void copyNow(std::byte* target, const std::byte* source, size_t size) override {
+  void copyNow(std::byte* target, const std::byte* source, size_t size, Staging staging) override {
     const Copy copy{Place::onHost(source), Place::onHost(target), {size, 1, 1}};
-    CopyTasks tasks(copy);
+    CopyTasks tasks(copy, staging);
     pool().run(tasks, {});
   }
 

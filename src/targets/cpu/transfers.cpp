@@ -11,6 +11,10 @@ namespace {
 
 constexpr size_t taskBytes = size_t{16} << 10;
 constexpr size_t bytesPerNanosecond = 32;
+/// One side of a copy for another device is in no cache.
+constexpr size_t stagingSlowdown = 3;
+/// A device reads slowly from the cores' own caches, where this much would stay.
+constexpr size_t maxStreamedForDevice = size_t{4} << 20;
 constexpr size_t nanosecondsPerRow = 4;
 /// Shorter rows would leave too many lines half written.
 constexpr size_t minStreamedRow = 1024;
@@ -94,11 +98,14 @@ Size3 meaningfulExtent(const Copy& copy) {
 
 }  // namespace
 
-CopyTasks::CopyTasks(const Copy& copy)
+CopyTasks::CopyTasks(const Copy& copy, Staging staging)
     : copy_(copy),
       extent_(meaningfulExtent(copy)),
-      bypassesCache_(extent_[0] >= minStreamedRow && 2 * volume(extent_) > lastLevelCacheSize()) {
+      bypassesCache_(extent_[0] >= minStreamedRow &&
+                     ((staging == Staging::ToDevice && volume(extent_) <= maxStreamedForDevice) ||
+                      2 * volume(extent_) > lastLevelCacheSize())) {
   measure(*this, extent_);
+  if (staging != Staging::None) nanoseconds *= stagingSlowdown;
 }
 
 void CopyTasks::run(size_t first, size_t last, std::byte* /*arena*/) noexcept {

@@ -10,7 +10,7 @@ namespace poclstatic::cpu {
 
 class CopyTasks final : public Tasks {
  public:
-  explicit CopyTasks(const Copy& copy);
+  explicit CopyTasks(const Copy& copy, Staging staging = Staging::None);
   void run(size_t first, size_t last, std::byte* arena) noexcept override;
 
  private:

@@ -12,11 +12,11 @@ void fields(auto& archive, Any<Facts::Value> auto& value) { archive(value.argume
 
 void fields(auto& archive, Any<Facts> auto& facts) {
   archive(facts.dimensions, facts.localSize, facts.smallIds, facts.aligned, facts.large, facts.unaliased,
-          facts.values);
+          facts.quick, facts.values, facts.smallBuffers);
 }
 
 void fields(auto& archive, Any<Variant> auto& variant) {
-  archive(variant.code, variant.usesGroups, variant.usesScratch, variant.itemsPerThread);
+  archive(variant.code, variant.usesGroups, variant.usesScratch, variant.itemsPerThread, variant.tally);
 }
 
 namespace {

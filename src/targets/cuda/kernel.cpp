@@ -14,14 +14,18 @@ using gpu::volume;
 /// What a block can have on every supported GPU.
 constexpr size_t sharedMemoryLimit = size_t{64} << 10;
 constexpr size_t maxPrivateMemory = size_t{512} << 10;
-constexpr size_t largeRange = size_t{1} << 21;
+constexpr size_t largeRange = size_t{1} << 20;
+/// A first launch of fewer work-items gets code that is quick to make. That is replaced once it has served
+/// this many launches, for about as long as compiling takes.
+constexpr size_t workItemsWorthTuning = size_t{1} << 15;
+constexpr uint64_t launchesBeforeTuning = 3;
+constexpr uint64_t compilingNanoseconds = 40'000'000;
 /// After this many variants, the next suits every launch.
-constexpr size_t maxSpecialised = 4;
+constexpr size_t maxSpecialised = 5;
 /// Scalar arguments are compiled in once this many launches, of this many work-items, have agreed on them
 /// for about as long as compiling takes.
 constexpr uint64_t launchesBeforeFolding = 16;
 constexpr size_t workItemsWorthFolding = 4096;
-constexpr uint64_t nanosecondsBeforeFolding = 40'000'000;
 
 uint64_t valueOf(const KernelLaunch& launch, size_t argument) {
   const uint64_t slot = gpu::slotOf(launch, argument);
@@ -36,6 +40,20 @@ std::vector<Facts::Value> valuesOf(const KernelLaunch& launch, const Wanted& wan
     if (wanted(launch.info().arguments[index])) values.push_back({index, valueOf(launch, index)});
   }
   return values;
+}
+
+size_t sizeOfBuffer(const KernelLaunch& launch, size_t argument) {
+  const auto* resource = std::ranges::find(launch.resources, argument, &KernelLaunch::Resource::argument);
+  return resource != launch.resources.end() ? launch.use(*resource).bytes.size() : SIZE_MAX;
+}
+
+std::vector<Facts::Value> smallBuffersOf(const KernelLaunch& launch, const Facts& facts) {
+  std::vector<Facts::Value> buffers;
+  for (uint32_t index = 0; facts.large && index < 64; ++index) {
+    const size_t size = (facts.unaliased >> index & 1) != 0 ? sizeOfBuffer(launch, index) : SIZE_MAX;
+    if (size <= maxTallySize) buffers.push_back({index, std::bit_ceil(std::max(size, sizeof(uint32_t)))});
+  }
+  return buffers;
 }
 
 bool isGoodBlock(const Size3& block) {
@@ -68,8 +86,7 @@ Facts Kernel::factsOf(const KernelLaunch& launch) const {
               .aligned = true,
               .large = volume(range.globalSize) >= largeRange && range.globalSize[2] == 1 &&
                        range.globalSize[coarseAxis(range.dimensions)] >= 64,
-              .unaliased = launch.unaliasedArguments,
-              .values = {}};
+              .unaliased = launch.unaliasedArguments};
   bool uniform = true;
   for (size_t axis = 0; axis < 3; ++axis) {
     uniform = uniform && range.globalSize[axis] % facts.localSize[axis] == 0;
@@ -89,11 +106,13 @@ Facts Kernel::factsOf(const KernelLaunch& launch) const {
 const Kernel::Loaded* Kernel::find(const KernelLaunch& launch, const Facts& known) const {
   const auto suits = [&](const Loaded& loaded) {
     const Facts& needed = loaded.facts;
+    const Facts::Value& tally = loaded.variant.tally;
     return known.dimensions <= needed.dimensions &&
            (!loaded.variant.usesGroups || needed.localSize[0] == 0 || needed.localSize == known.localSize) &&
            (known.smallIds || !needed.smallIds) && (known.aligned || !needed.aligned) &&
            (known.large || loaded.variant.itemsPerThread == Size3{1, 1, 1}) &&
            (needed.unaliased & ~known.unaliased) == 0 &&
+           (tally.bits == 0 || sizeOfBuffer(launch, tally.argument) <= tally.bits) &&
            std::ranges::all_of(needed.values, [&](const Facts::Value& value) {
              return valueOf(launch, value.argument) == value.bits;
            });
@@ -113,10 +132,19 @@ bool Kernel::deservesFolding(const KernelLaunch& launch) {
   }
   std::erase_if(history_.steady,
                 [&](const Facts::Value& value) { return valueOf(launch, value.argument) != value.bits; });
-  history_.folded =
-      history_.steady.empty() || (history_.launches >= launchesBeforeFolding &&
-                                  nowNanoseconds() - history_.since >= nanosecondsBeforeFolding);
+  history_.folded = history_.steady.empty() || (history_.launches >= launchesBeforeFolding &&
+                                                nowNanoseconds() - history_.since >= compilingNanoseconds);
   return history_.folded && !history_.steady.empty();
+}
+
+bool Kernel::deservesTuning(const KernelLaunch& launch) {
+  if (history_.quickLaunches++ == 0) {
+    const auto& hints = launch.program->module()->hints;
+    if (const auto tier = hints.find("tier"); tier != hints.end() && tier->second == "tuned") return true;
+  }
+  return volume(launch.range.globalSize) >= workItemsWorthTuning ||
+         (history_.quickLaunches > launchesBeforeTuning &&
+          nowNanoseconds() - history_.quickSince >= compilingNanoseconds);
 }
 
 void Kernel::compile(const KernelLaunch& launch) {
@@ -127,8 +155,11 @@ void Kernel::compile(const KernelLaunch& launch) {
   Facts facts = factsOf(launch);
   const std::scoped_lock lock(compiling_);
   const bool folds = deservesFolding(launch);
-  if (!folds && find(launch, facts) != nullptr) return;
+  const Loaded* found = folds ? nullptr : find(launch, facts);
+  if (found != nullptr && !(found->facts.quick && deservesTuning(launch))) return;
   if (!folds && variants_.size() >= maxSpecialised) return add(launch, {}, false);
+  facts.quick = variants_.empty() && !deservesTuning(launch);
+  facts.smallBuffers = smallBuffersOf(launch, facts);
   facts.values = valuesOf(launch, [](const ArgumentInfo& argument) {
     return argument.kind == ArgumentKind::Image || argument.kind == ArgumentKind::Sampler;
   });
@@ -156,7 +187,9 @@ void Kernel::add(const KernelLaunch& launch, Facts facts, bool preferred) {
   if (result != CUDA_SUCCESS) driver.cuModuleUnload(loaded.module);
   driver.check(result, "loading the kernel");
   const std::scoped_lock lock(lock_);
-  variants_.splice(preferred ? variants_.begin() : variants_.end(), fresh);
+  if (loaded.facts.quick) history_.quickSince = nowNanoseconds();
+  const auto isQuick = [](const Loaded& variant) { return variant.facts.quick; };
+  variants_.splice(preferred ? variants_.begin() : std::ranges::find_if(variants_, isQuick), fresh);
 }
 
 void Kernel::issue(const KernelLaunch& launch, gpu::Bindings& bindings) {

@@ -39,8 +39,10 @@ class Kernel final : public DeviceKernel {
     CUmodule module = nullptr;
     CUfunction function = nullptr;
   };
-  /// The scalar arguments that every large launch so far has agreed on.
   struct History {
+    uint64_t quickLaunches = 0;
+    uint64_t quickSince = 0;
+    /// The scalar arguments that every large launch so far has agreed on.
     std::vector<Facts::Value> steady;
     uint64_t launches = 0;
     uint64_t since = 0;
@@ -50,6 +52,7 @@ class Kernel final : public DeviceKernel {
   Size3 localSizeOf(const KernelLaunch& launch) const;
   Facts factsOf(const KernelLaunch& launch) const;
   const Loaded* find(const KernelLaunch& launch, const Facts& known) const;
+  bool deservesTuning(const KernelLaunch& launch);
   bool deservesFolding(const KernelLaunch& launch);
   void add(const KernelLaunch& launch, Facts facts, bool preferred);
 
@@ -58,7 +61,7 @@ class Kernel final : public DeviceKernel {
   std::mutex compiling_;
   History history_;
   mutable Lock lock_;
-  std::list<Loaded> variants_;  // the most specialised first
+  std::list<Loaded> variants_;  // the most specialised first, and the quick one last
 };
 
 }  // namespace poclstatic::cuda

@@ -11,6 +11,7 @@ endif
 
 driver_args += cuda_include + '-DPOCLSTATIC_CUDA'
 driver_sources += files(
+  'allocations.cpp',
   'assemble.cpp',
   'cuda_device.cpp',
   'driver.cpp',
@@ -28,8 +29,10 @@ sources += files(
   'codegen/half_bytes.cpp',
   'codegen/hardware_math.cpp',
   'codegen/latency.cpp',
+  'codegen/neighbours.cpp',
   'codegen/primitives.cpp',
   'codegen/sub_groups.cpp',
+  'codegen/tally.cpp',
 )
 if has_compiler
   foreach library : run_command(llvm_libraries, 'nvptx', check: true).stdout().split()

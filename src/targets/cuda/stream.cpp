@@ -2,6 +2,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
+
+#include "runtime/arithmetic.hpp"
+#include "runtime/error.hpp"
+#include "runtime/floating_point.hpp"
+#include "runtime/process.hpp"
 
 namespace poclstatic::cuda {
 namespace {
@@ -13,16 +19,31 @@ constexpr uint64_t epochNanoseconds = 1'000'000'000;
 
 constinit thread_local bool isRecording = false;
 
+/// A point in a stream that has been closed.
+class PastFence final : public gpu::Fence {
+ public:
+  bool passed() override { return true; }
+  uint64_t time() override { return time_; }
+  uint64_t since(gpu::Fence& earlier) override { return time_ - earlier.time(); }
+
+ private:
+  uint64_t time_ = nowNanoseconds();
+};
+
 void* pointerOf(const gpu::Box& box) { return std::bit_cast<void*>(box.address); }
 
 }  // namespace
 
-Stream::Scope::Scope(const Stream& stream)
-    : driver_(stream.driver_), pushed_(driver_.cuCtxPushCurrent(stream.context_) == CUDA_SUCCESS) {}
+Stream::Scope::Scope(const Stream& stream) : driver_(stream.driver_) {
+  fegetmode(&hostsMode_);
+  fesetmode(FE_DFL_MODE);
+  pushed_ = driver_.cuCtxPushCurrent(stream.context_) == CUDA_SUCCESS;
+}
 
 Stream::Scope::~Scope() {
   CUcontext context = nullptr;
   if (pushed_) driver_.cuCtxPopCurrent(&context);
+  fesetmode(&hostsMode_);
 }
 
 class Stream::Fence final : public gpu::Fence {
@@ -48,6 +69,7 @@ class Stream::Fence final : public gpu::Fence {
   CUevent event() const { return event_; }
 
   bool passed() override {
+    if (stream_.closed_.load()) return true;
     const Scope scope(stream_);
     const CUresult result = driver().cuEventQuery(event_);
     if (result == CUDA_ERROR_NOT_READY) return false;
@@ -84,10 +106,15 @@ struct Stream::Epoch {
 uint64_t Stream::Fence::time() { return epoch_->host + since(*epoch_->device); }
 
 Stream::Stream(const Driver& driver, CUdevice device) : driver_(driver) {
+  const BlockedSignals blocked;
+  const DefaultFloatingPointMode mode;
   driver.check(driver.cuDevicePrimaryCtxRetain(&context_, device), "opening the GPU");
   const Scope scope(*this);
-  for (CUstream* stream : {&work_, &clock_, &recorder_})
-    driver.check(driver.cuStreamCreate(stream, CU_STREAM_NON_BLOCKING), "creating a stream");
+  const auto create = [&](CUstream& stream) {
+    driver.check(driver.cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING), "creating a stream");
+  };
+  for (Lane& lane : lanes_) create(lane.stream);
+  for (CUstream* stream : {&side_, &clock_, &recorder_}) create(*stream);
   CUmemPoolProps properties{};
   properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
   properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
@@ -100,22 +127,48 @@ Stream::Stream(const Driver& driver, CUdevice device) : driver_(driver) {
   release(allocate(1));
 }
 
-CUstream Stream::handle() const { return isRecording ? recorder_ : work_; }
+CUstream Stream::handle() {
+  require(!closed_.load(), CL_OUT_OF_RESOURCES, "the process is exiting, and the driver with it");
+  if (isRecording) return recorder_;
+  if (gpu::InLane::current() == gpu::InLane::side) return side_;
+  Lane& lane = lanes_[gpu::InLane::current()];
+  if (const uint64_t sideWork = sideWork_.load(); lane.sideWorkFollowed.load() != sideWork) {
+    const Fence point(*this, false, nullptr);
+    driver_.check(driver_.cuEventRecord(point.event(), side_), "running");
+    driver_.check(driver_.cuStreamWaitEvent(lane.stream, point.event(), 0), "running");
+    lane.sideWorkFollowed.store(sideWork);
+  }
+  return lane.stream;
+}
+
+void Stream::noteWork() {
+  if (gpu::InLane::current() == gpu::InLane::side) ++sideWork_;
+}
+
+void Stream::follow(gpu::Fence& fence) {
+  if (closed_.load()) return;
+  const Scope scope(*this);
+  driver_.check(driver_.cuStreamWaitEvent(handle(), static_cast<Fence&>(fence).event(), 0), "running");
+}
 
 uint64_t Stream::allocate(size_t size) {
   const Scope scope(*this);
   CUdeviceptr address = 0;
-  driver_.check(driver_.cuMemAllocFromPoolAsync(&address, size, pool_, work_), "allocating device memory",
+  driver_.check(driver_.cuMemAllocFromPoolAsync(&address, size, pool_, side_), "allocating device memory",
                 CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  ++sideWork_;
+  allocations_.add(address, size);
   return address;
 }
 
 void Stream::release(uint64_t address) noexcept {
+  allocations_.remove(address);
   const Scope scope(*this);
-  driver_.cuMemFreeAsync(address, work_);
+  driver_.cuMemFreeAsync(address, side_);
 }
 
 std::shared_ptr<void> Stream::pin(std::byte* pages, size_t size) {
+  if (closed_.load()) return nullptr;
   const Scope scope(*this);
   const CUresult result =
       driver_.cuMemHostRegister(pages, size, CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP);
@@ -128,10 +181,18 @@ std::shared_ptr<void> Stream::pin(std::byte* pages, size_t size) {
 }
 
 void Stream::copyRow(const gpu::Box& target, const gpu::Box& source, size_t size) {
+  if (closed_.load()) {
+    const auto bytesOf = [this](const gpu::Box& box) {
+      return box.onHost ? pointerOf(box) : allocations_.saved(box.address);
+    };
+    std::memcpy(bytesOf(target), bytesOf(source), size);
+    return;
+  }
   driver_.check(source.onHost   ? driver_.cuMemcpyHtoDAsync(target.address, pointerOf(source), size, handle())
                 : target.onHost ? driver_.cuMemcpyDtoHAsync(pointerOf(target), source.address, size, handle())
                                 : driver_.cuMemcpyDtoDAsync(target.address, source.address, size, handle()),
                 "copying");
+  if (!target.onHost) noteWork();
 }
 
 void Stream::copyBox(const gpu::Box& target, const gpu::Box& source, const Size3& extent) {
@@ -153,6 +214,7 @@ void Stream::copyBox(const gpu::Box& target, const gpu::Box& source, const Size3
   copy.Height = extent[1];
   copy.Depth = extent[2];
   driver_.check(driver_.cuMemcpy3DAsync(&copy, handle()), "copying a box");
+  noteWork();
 }
 
 /// What the driver cannot describe is taken apart into slices, and then rows.
@@ -163,7 +225,7 @@ void Stream::copy(const gpu::Box& target, const gpu::Box& source, const Size3& e
     return box.rowPitch >= extent[0] && box.rowPitch <= INT32_MAX &&
            (extent[2] == 1 || box.slicePitch % box.rowPitch == 0);
   };
-  if (isRegular(target) && isRegular(source)) return copyBox(target, source, extent);
+  if (!closed_.load() && isRegular(target) && isRegular(source)) return copyBox(target, source, extent);
   const bool bySlice = extent[2] != 1;
   const auto pitch = bySlice ? &gpu::Box::slicePitch : &gpu::Box::rowPitch;
   for (size_t index = 0; index < extent[bySlice ? 2 : 1]; ++index)
@@ -174,6 +236,7 @@ void Stream::copy(const gpu::Box& target, const gpu::Box& source, const Size3& e
 void Stream::fillWords(uint64_t address, uint32_t word, size_t count) {
   const Scope scope(*this);
   driver_.check(driver_.cuMemsetD32Async(address, word, count, handle()), "filling");
+  noteWork();
 }
 
 std::shared_ptr<const Stream::Epoch> Stream::currentEpoch() {
@@ -188,15 +251,17 @@ std::shared_ptr<const Stream::Epoch> Stream::currentEpoch() {
 }
 
 std::unique_ptr<gpu::Fence> Stream::mark(bool timed) {
+  if (closed_.load()) return std::make_unique<PastFence>();
   const Scope scope(*this);
   auto fence = std::make_unique<Fence>(*this, timed, timed ? currentEpoch() : nullptr);
-  driver_.check(driver_.cuEventRecord(fence->event(), work_), "running");
+  driver_.check(driver_.cuEventRecord(fence->event(), handle()), "running");
   return fence;
 }
 
 void Stream::finish() {
+  if (closed_.load()) return;
   const Scope scope(*this);
-  driver_.check(driver_.cuStreamSynchronize(work_), "running");
+  driver_.check(driver_.cuStreamSynchronize(handle()), "running");
 }
 
 std::shared_ptr<void> Stream::record(const std::function<void()>& issue) {
@@ -228,7 +293,16 @@ std::shared_ptr<void> Stream::record(const std::function<void()>& issue) {
 
 void Stream::replay(void* recording) {
   const Scope scope(*this);
-  driver_.check(driver_.cuGraphLaunch(static_cast<CUgraphExec>(recording), work_), "launching a graph");
+  driver_.check(driver_.cuGraphLaunch(static_cast<CUgraphExec>(recording), handle()), "launching a graph");
+}
+
+void Stream::close() {
+  const gpu::InLane side(gpu::InLane::side);
+  allocations_.save([this](std::byte* target, uint64_t address, size_t size) {
+    copy({addressOf(target), true}, {address}, {size, 1, 1});
+  });
+  finish();
+  closed_.store(true);
 }
 
 }  // namespace poclstatic::cuda

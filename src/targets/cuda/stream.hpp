@@ -1,18 +1,22 @@
 #pragma once
 
+#include <cfenv>
 #include <mutex>
 #include <vector>
 
 #include "runtime/sync.hpp"
+#include "targets/cuda/allocations.hpp"
 #include "targets/cuda/driver.hpp"
 #include "targets/gpu/stream.hpp"
 
 namespace poclstatic::cuda {
 
-/// A stream and a pool of memory in a GPU's primary context, which the host may be using too.
+/// A CUDA stream for each lane, and a pool of memory in a GPU's primary context, which the host may be using
+/// too.
 class Stream final : public gpu::Stream {
  public:
-  /// Makes the context the thread's current one while it lives, and then gives the host's back.
+  /// Makes the context the thread's current one while it lives, and then gives the host's back. The driver's
+  /// arithmetic must not meet the host's traps either.
   class Scope {
    public:
     explicit Scope(const Stream& stream);
@@ -22,15 +26,18 @@ class Stream final : public gpu::Stream {
 
    private:
     const Driver& driver_;
+    femode_t hostsMode_{};
     bool pushed_;
   };
 
   Stream(const Driver& driver, CUdevice device);
 
   const Driver& driver() const { return driver_; }
-  /// Where this thread's work goes, which differs while it records.
-  CUstream handle() const;
+  /// Where this thread's work goes: its lane, or its recording. Needs a Scope.
+  CUstream handle();
 
+  size_t laneCount() const override { return lanes_.size(); }
+  void follow(gpu::Fence& fence) override;
   uint64_t allocate(size_t size) override;
   void release(uint64_t address) noexcept override;
   std::shared_ptr<void> pin(std::byte* pages, size_t size) override;
@@ -40,20 +47,31 @@ class Stream final : public gpu::Stream {
   void finish() override;
   std::shared_ptr<void> record(const std::function<void()>& issue) override;
   void replay(void* recording) override;
+  void close() override;
 
  private:
   class Fence;
   struct Epoch;
+  struct Lane {
+    CUstream stream = nullptr;
+    std::atomic<uint64_t> sideWorkFollowed{0};
+  };
+
+  void noteWork();
   std::shared_ptr<const Epoch> currentEpoch();
   void copyRow(const gpu::Box& target, const gpu::Box& source, size_t size);
   void copyBox(const gpu::Box& target, const gpu::Box& source, const Size3& extent);
 
   const Driver& driver_;
   CUcontext context_ = nullptr;
-  CUstream work_ = nullptr;
+  std::array<Lane, 4> lanes_;
+  CUstream side_ = nullptr;
+  std::atomic<uint64_t> sideWork_{0};
   CUstream clock_ = nullptr;  // always idle
   CUstream recorder_ = nullptr;
   CUmemoryPool pool_ = nullptr;
+  Allocations allocations_;
+  std::atomic<bool> closed_{false};
   std::mutex recording_;
   Lock sparesLock_;
   std::array<std::vector<CUevent>, 2> spareEvents_;  // untimed, timed

@@ -7,9 +7,6 @@
 namespace poclstatic::gpu {
 namespace {
 
-/// Drivers put this much straight into the stream.
-constexpr size_t maxInlineUpload = size_t{64} << 10;
-
 Program& programOf(const KernelLaunch& launch) { return static_cast<Program&>(*launch.program); }
 bool isOnDevice(const Place& place) { return place.use({}, false).residency() != nullptr; }
 std::span<const std::byte> patternOf(const Fill& fill) { return {fill.pattern.data(), fill.patternSize}; }
@@ -30,7 +27,7 @@ bool isSelfContained(const Operation& operation) {
 bool isSmallUpload(const Operation& operation) {
   const auto* copy = std::get_if<Copy>(&operation.work);
   return copy != nullptr && !copy->source.owner && isOnDevice(copy->target) &&
-         copy->extent[0] <= maxInlineUpload && copy->extent[1] * copy->extent[2] == 1;
+         copy->extent[0] <= Transfers::maxInlineSize && copy->extent[1] * copy->extent[2] == 1;
 }
 
 }  // namespace
@@ -47,46 +44,49 @@ bool Executor::blocks(const Operation& operation) const {
   return moves;
 }
 
-bool Executor::leavesWork(const Operation& operation) {
-  if (const auto* copy = std::get_if<Copy>(&operation.work)) return isOnDevice(copy->target);
-  if (const auto* migration = std::get_if<Migration>(&operation.work)) return !migration->toHost;
-  return !std::holds_alternative<Marker>(operation.work);
-}
-
 Box Executor::claim(const Place& place, const Size3& extent, bool writes) {
   const MemoryUse use = place.use(extent, writes);
-  return {use.claim(&transfers_), use.residency() == nullptr, place.rowPitch, place.slicePitch};
+  const bool onHost = use.residency() == nullptr;
+  return {use.claim(&transfers_), onHost, place.rowPitch, place.slicePitch, onHost && place.owner};
 }
 
-void Executor::issue(const Operation& operation) {
+LaneState Executor::issue(const Operation& operation, LaneState lane) {
+  const auto finishLane = [&] {
+    if (std::exchange(lane, LaneState::Done) == LaneState::Busy) stream_.finish();
+  };
   if (const auto* launch = std::get_if<KernelLaunch>(&operation.work)) {
-    programOf(*launch).construct();
+    programOf(*launch).construct(stream_);
     programOf(*launch).run(*launch);
   } else if (const auto* copy = std::get_if<Copy>(&operation.work)) {
     const Box source = claim(copy->source, copy->extent, false);
-    transfers_.copy(claim(copy->target, copy->extent, true), source, copy->extent);
-    // What follows may read the bytes on the host, without regard to the stream.
-    if (!isOnDevice(copy->target)) stream_.finish();
+    return transfers_.copy(claim(copy->target, copy->extent, true), source, copy->extent, lane);
   } else if (const auto* fill = std::get_if<Fill>(&operation.work)) {
     transfers_.fill(claim(fill->target, fill->extent, true), fill->extent, patternOf(*fill));
   } else if (const auto* migration = std::get_if<Migration>(&operation.work)) {
+    // Bytes must not become stale, and so open to an upload, while an earlier command uses them.
+    if (migration->toHost) finishLane();
     for (const MemoryUse& use : migration->uses) use.claim(migration->toHost ? nullptr : &transfers_);
+    if (migration->toHost) return lane;
   } else if (const auto* call = std::get_if<HostCall>(&operation.work)) {
-    stream_.finish();
+    finishLane();
     call->function();
+    return lane;
   } else if (const auto* batch = std::get_if<Batch>(&operation.work)) {
     issueBatch(*batch);
+  } else {
+    return lane;
   }
+  return LaneState::Busy;
 }
 
 void Executor::issueBatch(const Batch& batch) {
   const auto issueSteps = [&] {
-    for (const Operation& step : *batch.steps) issue(step);
+    for (const Operation& step : *batch.steps) issue(step, LaneState::Busy);
   };
   if (!std::ranges::all_of(*batch.steps, isSelfContained)) return issueSteps();
   // A memory object keeps its address on the device, so a recording stays valid.
   for (const Operation& step : *batch.steps) {
-    if (const auto* launch = std::get_if<KernelLaunch>(&step.work)) programOf(*launch).construct();
+    if (const auto* launch = std::get_if<KernelLaunch>(&step.work)) programOf(*launch).construct(stream_);
     step.forEachUse([this](const MemoryUse& use) { use.claim(&transfers_); });
   }
   const std::scoped_lock lock(batch.compiled->mutex);

@@ -13,10 +13,9 @@ class Executor {
   DeviceMemory& memory() { return transfers_; }
   /// Whether `issue` may have to wait for the device, or move much memory.
   bool blocks(const Operation& operation) const;
-  /// Whether `issue` leaves anything on the stream.
-  static bool leavesWork(const Operation& operation);
-  /// When it returns, all that is left of the operation is on the stream. Throws Error.
-  void issue(const Operation& operation);
+  /// When it returns, all that is left of the operation is in the lane. Given the lane's state before, it
+  /// returns that after. Throws Error.
+  LaneState issue(const Operation& operation, LaneState lane);
 
  private:
   Box claim(const Place& place, const Size3& extent, bool writes);

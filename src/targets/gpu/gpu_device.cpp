@@ -2,10 +2,15 @@
 
 #include <CL/cl_ext.h>
 
+#include <cstdlib>
+
 #include "targets/gpu/program.hpp"
 
 namespace poclstatic::gpu {
 namespace {
+
+/// In nanoseconds. A kernel may never end.
+constexpr uint64_t patienceAtExit = 1'000'000'000;
 
 void describeWhatIsLacking(DeviceProperties& device) {
   device.setText(CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 1.2 ");
@@ -53,7 +58,20 @@ void GpuDevice::prepare(const Operation& operation) {
 GpuDevice::Session& GpuDevice::session() {
   require(generation_ == processGeneration(), CL_DEVICE_NOT_AVAILABLE,
           "a GPU's driver does not work after a fork");
-  return session_.get(this);
+  Session& opened = session_.get(this);
+  // Handlers run newest first, so ours precedes the driver's.
+  if (!closesAtExit_.test() && !closesAtExit_.test_and_set())
+    on_exit([](int /*status*/, void* device) { static_cast<GpuDevice*>(device)->close(); }, this);
+  return opened;
+}
+
+void GpuDevice::close() noexcept {
+  if (generation_ != processGeneration()) return;
+  try {
+    if (session().scheduler.drain(patienceAtExit)) stream().close();
+  } catch (const std::exception&) {
+    reportCurrentException(nullptr, "leaving the GPU");
+  }
 }
 
 }  // namespace poclstatic::gpu

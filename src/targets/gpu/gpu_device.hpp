@@ -20,8 +20,8 @@ class GpuDevice : public Device {
     session_.get(this).scheduler.submit(command, awaited);
   }
   void await(Command& command) noexcept override { session_.get(this).scheduler.await(command); }
-  void copyNow(std::byte* target, const std::byte* source, size_t size) override {
-    host_.copyNow(target, source, size);
+  void copyNow(std::byte* target, const std::byte* source, size_t size, Staging staging) override {
+    host_.copyNow(target, source, size, staging);
   }
 
  protected:
@@ -43,10 +43,12 @@ class GpuDevice : public Device {
 
   virtual std::unique_ptr<Stream> open() const = 0;
   Session& session();
+  void close() noexcept;
 
   Device& host_;
   uint32_t generation_ = processGeneration();
   PerProcess<Session> session_;
+  std::atomic_flag closesAtExit_;
 };
 
 /// The common properties, and those that every GPU has or lacks.

@@ -101,11 +101,12 @@ void Program::prepare(const KernelLaunch& launch) {
   for (const uint32_t index : module()->data.constructors) compile(launchOfConstructor(index));
 }
 
-void Program::construct() {
+void Program::construct(Stream& stream) {
   if (constructed_.load()) return;
   const std::scoped_lock lock(constructing_);
   if (constructed_.load()) return;
   for (const uint32_t index : module()->data.constructors) run(launchOfConstructor(index));
+  stream.finish();  // The next launch may be in another lane.
   constructed_.store(true);
 }
 

@@ -7,6 +7,7 @@
 #include "builtins/images/layout.h"
 #include "runtime/operation.hpp"
 #include "targets/gpu/grid.hpp"
+#include "targets/gpu/stream.hpp"
 
 namespace poclstatic::gpu {
 
@@ -40,8 +41,8 @@ class Program : public DeviceProgram {
 
   /// Compiles what the launch and the constructors need. Throws Error.
   void prepare(const KernelLaunch& launch);
-  /// Puts the constructors of the variables on the stream, unless they have been.
-  void construct();
+  /// Runs the constructors of the variables, unless they have run.
+  void construct(Stream& stream);
   /// Brings the launch's memory to the device, and puts it on the stream. Waits for one that prints.
   void run(const KernelLaunch& launch);
 

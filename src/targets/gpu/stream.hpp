@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <utility>
 
 #include "runtime/module.hpp"
 
@@ -15,11 +16,12 @@ struct Box {
   bool onHost = false;
   size_t rowPitch = 0;
   size_t slicePitch = 0;
+  bool isPinned = false;
 
-  Box plus(size_t bytes) const { return {address + bytes, onHost, rowPitch, slicePitch}; }
+  Box plus(size_t bytes) const { return {address + bytes, onHost, rowPitch, slicePitch, isPinned}; }
 };
 
-/// A point in a stream.
+/// A point in a lane.
 class Fence {
  public:
   virtual ~Fence() = default;
@@ -31,13 +33,35 @@ class Fence {
   virtual uint64_t since(Fence& earlier) = 0;
 };
 
-/// One GPU and its queue of work, which runs in order and never waits for the host. Thread-safe. Failures
-/// throw Error.
+/// While it lives, the thread's calls of a stream go to this lane. Otherwise they go to the side lane.
+class InLane {
+ public:
+  /// For work that waits for no command. What any lane is given later follows it.
+  static constexpr size_t side = SIZE_MAX;
+
+  explicit InLane(size_t lane) : previous_(std::exchange(current_, lane)) {}
+  InLane(const InLane&) = delete;
+  InLane& operator=(const InLane&) = delete;
+  ~InLane() { current_ = previous_; }
+  static size_t current() { return current_; }
+
+ private:
+  static constinit inline thread_local size_t current_ = side;
+  size_t previous_;
+};
+
+/// One GPU and its lanes of work, each of which runs in order and never waits for the host. Thread-safe.
+/// Failures throw Error.
 class Stream {
  public:
   virtual ~Stream() = default;
 
-  /// Both take effect in the order of the stream.
+  /// A stream with one lane may take the side lane for the same.
+  virtual size_t laneCount() const { return 1; }
+  /// Holds the lane back until a point in another has been passed.
+  virtual void follow(Fence& /*fence*/) {}
+
+  /// Both take effect in the order of the side lane.
   virtual uint64_t allocate(size_t size) = 0;
   virtual void release(uint64_t address) noexcept = 0;
   /// Host memory for `pin`, from a driver that can pin no other.
@@ -56,6 +80,9 @@ class Stream {
   /// A stream that cannot record keeps nothing, and does not call it.
   virtual std::shared_ptr<void> record(const std::function<void()>& /*issue*/) { return nullptr; }
   virtual void replay(void* /*recording*/) {}
+
+  /// The process is exiting and the stream is idle. The driver's own exit handler is still to come.
+  virtual void close() {}
 };
 
 }  // namespace poclstatic::gpu

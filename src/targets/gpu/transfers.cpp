@@ -9,84 +9,117 @@
 namespace poclstatic::gpu {
 namespace {
 
-constexpr size_t minStagedSize = size_t{2} << 20;
-constexpr size_t minPieceSize = size_t{1} << 20;
+constexpr size_t minPieceSize = size_t{2} << 20;
+constexpr size_t minSlotSize = size_t{128} << 10;
 constexpr size_t maxPieceSize = size_t{8} << 20;
-constexpr size_t pieceCount = 3;
 
 std::byte* hostPointer(const Box& box) { return std::bit_cast<std::byte*>(box.address); }
 
-void waitFor(Fence& fence) {
-  while (!fence.passed()) sched_yield();
+size_t pieceSizeFor(size_t size) {
+  return std::min(size, std::clamp(std::bit_floor(size / 8), minPieceSize, maxPieceSize));
+}
+
+void waitFor(std::unique_ptr<Fence>& fence) {
+  while (fence && !spinUntil([&] { return fence->passed(); })) sched_yield();
+  fence.reset();
 }
 
 }  // namespace
 
+/// No running command can be using bytes that are stale.
 void Transfers::upload(uint64_t target, const std::byte* source, size_t size) {
-  copy({target}, {addressOf(source), true}, {size, 1, 1});
+  copy({target}, {addressOf(source), true}, {size, 1, 1}, LaneState::Done);
 }
 
 void Transfers::download(std::byte* target, uint64_t source, size_t size) {
   copy({addressOf(target), true}, {source}, {size, 1, 1});
-  stream_.finish();  // The application may have pinned it.
 }
 
-void Transfers::copy(const Box& target, const Box& source, const Size3& extent) {
+LaneState Transfers::copy(const Box& target, const Box& source, const Size3& extent, LaneState lane) {
   const size_t size = extent[0] * extent[1] * extent[2];
-  if (size == 0) return;
-  if (target.onHost && source.onHost) return copyOnHost(target, source, extent);
+  if (size == 0) return lane;
   const auto isDense = [&](const Box& box) {
     return (extent[1] == 1 || box.rowPitch == extent[0]) &&
            (extent[2] == 1 || box.slicePitch == extent[0] * extent[1]);
   };
-  if (!isDense(target) || !isDense(source)) return stream_.copy(target, source, extent);
-  if (size >= minStagedSize && (target.onHost || source.onHost)) return stage(target, source, size);
-  stream_.copy(target, source, {size, 1, 1});
+  const auto isPageable = [](const Box& box) { return box.onHost && !box.isPinned; };
+  const bool isRow = isDense(target) && isDense(source);
+  const bool isStaged = isRow && (isPageable(target) || isPageable(source)) &&
+                        (lane == LaneState::Done || size > maxInlineSize);
+  if (!isStaged && !(target.onHost && source.onHost)) {
+    stream_.copy(target, source, isRow ? Size3{size, 1, 1} : extent);
+    if (!target.onHost) return LaneState::Busy;
+    stream_.finish();
+    return LaneState::Done;
+  }
+
+  if (lane == LaneState::Busy) stream_.finish();
+  if (target.onHost && source.onHost) {
+    copyOnHost(target, source, extent);
+  } else if (target.onHost) {
+    stageOut(target, source, size);
+  } else {
+    stageIn(target, source, size);
+    // All later work follows the last piece, so nobody can tell that it is still on its way. Behind several
+    // pieces, the wait would only be put on the next command's account.
+    if (size > pieceSizeFor(size)) return LaneState::Busy;
+  }
+  return LaneState::Done;
 }
 
 void Transfers::copyOnHost(const Box& target, const Box& source, const Size3& extent) {
-  stream_.finish();
   for (size_t z = 0; z < extent[2]; ++z) {
     for (size_t y = 0; y < extent[1]; ++y) {
       const auto row = [&](const Box& box) {
         return hostPointer(box.plus(z * box.slicePitch + y * box.rowPitch));
       };
-      host_.copyNow(row(target), row(source), extent[0]);
+      host_.copyNow(row(target), row(source), extent[0], Staging::None);
     }
   }
 }
 
-void Transfers::stage(const Box& target, const Box& source, size_t size) {
-  // Earlier work may be writing the source, or still reading the ring.
-  const std::scoped_lock lock(staging_);
-  stream_.finish();
-  const std::array<DeviceMemory*, 1> self{this};
-  if (!ring_) ring_ = make<SharedAllocation>(pieceCount * maxPieceSize, HostMemory::maxAlignment, self);
-  const size_t pieceSize = std::clamp(std::bit_floor(size / 8), minPieceSize, maxPieceSize);
-  const size_t pieces = divideRoundingUp(size, pieceSize);
-  const auto slot = [&](size_t piece) {
-    return Box{addressOf(ring_->data) + piece % pieceCount * pieceSize, true};
-  };
-  const auto length = [&](size_t piece) { return std::min(pieceSize, size - piece * pieceSize); };
-  std::array<std::unique_ptr<Fence>, pieceCount> moved;
-  const auto move = [&](size_t piece, const Box& to, const Box& from) {
-    stream_.copy(to, from, {length(piece), 1, 1});
-    moved[piece % pieceCount] = stream_.mark(false);
-  };
-
-  if (source.onHost) {
-    for (size_t piece = 0; piece < pieces; ++piece) {
-      if (piece >= pieceCount) waitFor(*moved[piece % pieceCount]);
-      host_.copyNow(hostPointer(slot(piece)), hostPointer(source) + piece * pieceSize, length(piece));
-      move(piece, target.plus(piece * pieceSize), slot(piece));
-    }
-    return;
+Transfers::Slot& Transfers::nextSlot(size_t size) {
+  if (filled_ != 0) lastSlot().moved = stream_.mark(false);
+  filled_ = 0;
+  Slot& slot = ring_[turn_++ % ring_.size()];
+  waitFor(slot.moved);
+  if (!slot.pages || slot.pages->size < size) {
+    const std::array<DeviceMemory*, 1> self{this};
+    slot.pages = make<SharedAllocation>(std::max(std::bit_ceil(size), minSlotSize), size_t{0}, self);
   }
-  for (size_t piece = 0, requested = 0; piece < pieces; ++piece) {
-    for (; requested < std::min(pieces, piece + pieceCount); ++requested)
-      move(requested, slot(requested), source.plus(requested * pieceSize));
-    waitFor(*moved[piece % pieceCount]);
-    host_.copyNow(hostPointer(target) + piece * pieceSize, hostPointer(slot(piece)), length(piece));
+  return slot;
+}
+
+void Transfers::stageIn(const Box& target, const Box& source, size_t size) {
+  const std::scoped_lock lock(staging_);
+  const InLane side(InLane::side);
+  const size_t pieceSize = pieceSizeFor(size);
+  for (size_t at = 0; at < size; at += pieceSize) {
+    const size_t length = std::min(pieceSize, size - at);
+    // Small pieces share a slot, and so its fence.
+    if (filled_ == 0 || filled_ + length > minSlotSize) nextSlot(length);
+    std::byte* piece = lastSlot().pages->data + filled_;
+    filled_ += roundUp(length, cacheLine);
+    host_.copyNow(piece, hostPointer(source) + at, length, Staging::ToDevice);
+    stream_.copy(target.plus(at), {addressOf(piece), true}, {length, 1, 1});
+  }
+}
+
+void Transfers::stageOut(const Box& target, const Box& source, size_t size) {
+  const std::scoped_lock lock(staging_);
+  const InLane side(InLane::side);
+  const size_t pieceSize = pieceSizeFor(size);
+  for (size_t at = 0, requested = 0, oldest = turn_; at < size; at += pieceSize, ++oldest) {
+    for (; requested < size && turn_ - oldest < ring_.size(); requested += pieceSize) {
+      const size_t length = std::min(pieceSize, size - requested);
+      Slot& slot = nextSlot(length);
+      stream_.copy({addressOf(slot.pages->data), true}, source.plus(requested), {length, 1, 1});
+      slot.moved = stream_.mark(false);
+    }
+    Slot& slot = ring_[oldest % ring_.size()];
+    waitFor(slot.moved);
+    host_.copyNow(hostPointer(target) + at, slot.pages->data, std::min(pieceSize, size - at),
+                  Staging::FromDevice);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <optional>
 #include <thread>
 
 #include "host.hpp"
@@ -22,6 +23,26 @@ struct OutsideMain {
     if (std::getenv("OUTSIDE_MAIN") != nullptr) compute(Fixture(), salt);
   }
 } const outsideMain;
+
+/// Its destructor runs after the exit handlers of any driver that main has opened.
+struct LateReader {
+  LateReader() = default;
+  LateReader(const LateReader&) = delete;
+  LateReader& operator=(const LateReader&) = delete;
+  ~LateReader() {
+    if (cl) expect(cl->read(value) == std::vector{42});
+  }
+  std::optional<Fixture> cl;
+  Buffer<int> value;
+} lateReader;
+
+void readAfterMain() {
+  const Fixture& cl = lateReader.cl.emplace();
+  lateReader.value = cl.buffer<int>({21});
+  const Kernel twice = cl.kernel("kernel void k(global int* v) { *v *= 2; }");
+  setArguments(twice, lateReader.value);
+  cl.enqueue(twice, {{1}});
+}
 
 void exitWithWorkPending() {
   const Fixture cl;
@@ -87,6 +108,7 @@ void forkWhileBusy() {
 Scenarios lifeScenarios() {
   return {
       {"outside-main", [] { expect(std::getenv("OUTSIDE_MAIN") != nullptr); }},
+      {"late-read", readAfterMain},
       {"exit", exitWithWorkPending},
       {"exit-building", exitWhileBuilding},
       {"exit-callback", exitFromCallback},

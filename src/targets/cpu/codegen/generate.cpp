@@ -5,6 +5,7 @@
 #include <llvm/IR/Verifier.h>
 
 #include "compiler/kernel_module.hpp"
+#include "compiler/retry_loops.hpp"
 #include "runtime/error.hpp"
 #include "targets/cpu/codegen/atomic_extremes.hpp"
 #include "targets/cpu/codegen/entry.hpp"
@@ -14,7 +15,6 @@
 #include "targets/cpu/codegen/kernel_body.hpp"
 #include "targets/cpu/codegen/machine.hpp"
 #include "targets/cpu/codegen/memory_objects.hpp"
-#include "targets/cpu/codegen/retry_loops.hpp"
 #include "targets/cpu/codegen/specialise.hpp"
 #include "targets/cpu/codegen/tallies.hpp"
 #include "targets/cpu/debugging/instruments.hpp"

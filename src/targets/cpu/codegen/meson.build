@@ -11,7 +11,6 @@ sources += files(
   'kernel_body.cpp',
   'machine.cpp',
   'memory_objects.cpp',
-  'retry_loops.cpp',
   'specialise.cpp',
   'tallies.cpp',
 )

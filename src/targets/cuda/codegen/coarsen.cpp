@@ -16,24 +16,43 @@ using namespace llvm;
 namespace {
 
 constexpr unsigned coarseItems = 4;
+/// Enough to outweigh the clearing and flushing of a tally.
+constexpr unsigned talliedItems = 16;
 constexpr unsigned maxInstructions = 250;
 
-bool isWorthCoarsening(const Function& entry) {
+bool isShort(const Function& entry) {
   return !hasLoops(entry) && entry.getInstructionCount() <= maxInstructions &&
-         none_of(instructions(entry), [](const Instruction& instruction) {
-           return instruction.isAtomic() || isa<AllocaInst>(instruction);
-         });
+         none_of(instructions(entry), IsaPred<AllocaInst>);
 }
 
-void replaceCalls(llvm::Module& module, StringRef name, Value* value) {
-  Function* function = module.getFunction(name);
-  if (!function) return;
-  for (User* call : make_early_inc_range(function->users())) {
-    call->replaceAllUsesWith(value);
-    cast<Instruction>(call)->eraseFromParent();
+/// Which work-items a thread has.
+struct Layout {
+  unsigned items;
+  bool areAdjacent;  // Otherwise they lie one block apart.
+  bool smallIds;
+
+  void place(Function& position, Value* number) const {
+    for (User* user : make_early_inc_range(position.users())) {
+      auto& call = *cast<CallInst>(user);
+      IRBuilder<> builder(&call);
+      const auto combine = [&](Value* major, Value* size, Value* minor) {
+        return builder.CreateAdd(builder.CreateMul(major, size, "", true, smallIds), minor, "", true,
+                                 smallIds);
+      };
+      const auto spread = [&](Value* index) {
+        return combine(index, ConstantInt::get(call.getType(), items),
+                       builder.CreateZExt(number, call.getType()));
+      };
+      const auto within = [&](Value* block) {
+        return combine(block, call.getArgOperand(1), call.getArgOperand(2));
+      };
+      Value* block = call.getArgOperand(0);
+      call.replaceAllUsesWith(areAdjacent ? spread(within(block)) : within(spread(block)));
+      call.eraseFromParent();
+    }
+    position.eraseFromParent();
   }
-  function->eraseFromParent();
-}
+};
 
 void returnInstead(Instruction& terminator, bool result) {
   IRBuilder<> builder(&terminator);
@@ -50,7 +69,6 @@ Function* extractItem(Function& entry) {
                                     Function::InternalLinkage, "item", entry.getParent());
   item->splice(item->end(), &entry);
   for (const auto [from, to] : zip(entry.args(), item->args())) from.replaceAllUsesWith(&to);
-  replaceCalls(*entry.getParent(), itemNumberName, std::prev(item->arg_end()));
   for (BasicBlock& block : *item) {
     if (isa<ReturnInst>(block.getTerminator())) returnInstead(*block.getTerminator(), false);
   }
@@ -79,7 +97,63 @@ Function* makeGuard(Function& item, const Function& entry) {
   return guard;
 }
 
+Value* callForItem(IRBuilderBase& builder, Function* callee, Value* number) {
+  SmallVector<Value*> arguments(make_pointer_range(builder.GetInsertBlock()->getParent()->args()));
+  arguments.push_back(number);
+  callee->addFnAttr(Attribute::AlwaysInline);
+  return builder.CreateCall(callee, arguments);
+}
+
+/// Where every guard holds, the optimiser removes the checks between the items. Elsewhere they take turns.
+void runSideBySide(Function& entry, Function& item) {
+  IRBuilder<> builder(entry.getContext());
+  Function* guard = makeGuard(item, entry);
+  BasicBlock* next = BasicBlock::Create(entry.getContext(), "", &entry);
+  BasicBlock* edge = BasicBlock::Create(entry.getContext(), "", &entry);
+  for (unsigned number = 0; number < coarseItems; ++number) {
+    builder.SetInsertPoint(std::exchange(next, BasicBlock::Create(entry.getContext(), "", &entry)));
+    builder.CreateCondBr(callForItem(builder, guard, builder.getInt32(number)), next, edge);
+  }
+  for (BasicBlock* block : {next, edge}) {
+    builder.SetInsertPoint(block);
+    for (unsigned number = 0; number < coarseItems; ++number)
+      callForItem(builder, &item, builder.getInt32(number));
+    // A comment that differs between the paths keeps the optimiser from merging their ends.
+    builder.CreateCall(InlineAsm::get(FunctionType::get(builder.getVoidTy(), false),
+                                      block == edge ? "// edge" : "// interior", "", true));
+    builder.CreateRetVoid();
+  }
+}
+
+void runWithTally(Function& entry, Function& item, const Tally& tally) {
+  IRBuilder<> builder(BasicBlock::Create(entry.getContext(), "", &entry));
+  tally.clear(builder);
+  emitLoop(builder, builder.getInt32(0), builder.getInt32(talliedItems), builder.getInt32(1),
+           [&](Value* number) { callForItem(builder, &item, number); });
+  tally.flush(builder);
+  builder.CreateRetVoid();
+}
+
 }  // namespace
+
+void emitLoop(IRBuilderBase& builder, Value* first, Value* end, Value* step,
+              function_ref<void(Value*)> body) {
+  BasicBlock* before = builder.GetInsertBlock();
+  const auto newBlock = [&] { return BasicBlock::Create(builder.getContext(), "", before->getParent()); };
+  BasicBlock* test = newBlock();
+  BasicBlock* turn = newBlock();
+  BasicBlock* after = newBlock();
+  builder.CreateBr(test);
+  builder.SetInsertPoint(test);
+  PHINode* index = builder.CreatePHI(first->getType(), 2);
+  index->addIncoming(first, before);
+  builder.CreateCondBr(builder.CreateICmpULT(index, end), turn, after);
+  builder.SetInsertPoint(turn);
+  body(index);
+  index->addIncoming(builder.CreateAdd(index, step), builder.GetInsertBlock());
+  builder.CreateBr(test);
+  builder.SetInsertPoint(after);
+}
 
 bool hasLoops(const Function& function) {
   SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
@@ -87,40 +161,24 @@ bool hasLoops(const Function& function) {
   return !backEdges.empty();
 }
 
-unsigned coarsen(Function& entry) {
-  llvm::Module& module = *entry.getParent();
-  IRBuilder<> builder(entry.getContext());
-  const unsigned items = module.getFunction(itemNumberName) && isWorthCoarsening(entry) ? coarseItems : 1;
-  replaceCalls(module, itemCountName, builder.getInt32(items));
-  if (items == 1) {
-    replaceCalls(module, itemNumberName, builder.getInt32(0));
-    return items;
-  }
+void coarsen(Function& entry, const Facts& facts, Variant& variant) {
+  Function* position = entry.getParent()->getFunction(positionName);
+  if (!position) return;
+  std::optional<Tally> tally = Tally::find(entry, facts);
+  const auto isAtomic = [](const Instruction& instruction) { return instruction.isAtomic(); };
+  if (!isShort(entry) || (!tally && any_of(instructions(entry), isAtomic)))
+    return Layout{1, false, facts.smallIds}.place(*position, IRBuilder<>(entry.getContext()).getInt32(0));
 
+  const size_t axis = coarseAxis(facts.dimensions);
+  const Layout layout{tally ? talliedItems : coarseItems,
+                      axis != 0 || (!tally && facts.aligned && mergesWithNeighbours(entry)), facts.smallIds};
+  variant.itemsPerThread[axis] = layout.items;
+  if (tally) tally->redirect();
   Function* item = extractItem(entry);
-  Function* guard = makeGuard(*item, entry);
-  const auto call = [&](Function* callee, Value* number) {
-    SmallVector<Value*> arguments(make_pointer_range(entry.args()));
-    arguments.push_back(number);
-    callee->addFnAttr(Attribute::AlwaysInline);
-    return builder.CreateCall(callee, arguments);
-  };
-  // Where every guard holds, the optimiser removes the checks between the items. Elsewhere they take turns.
-  BasicBlock* next = BasicBlock::Create(entry.getContext(), "", &entry);
-  BasicBlock* edge = BasicBlock::Create(entry.getContext(), "", &entry);
-  for (unsigned number = 0; number < items; ++number) {
-    builder.SetInsertPoint(std::exchange(next, BasicBlock::Create(entry.getContext(), "", &entry)));
-    builder.CreateCondBr(call(guard, builder.getInt32(number)), next, edge);
-  }
-  for (BasicBlock* block : {next, edge}) {
-    builder.SetInsertPoint(block);
-    for (unsigned number = 0; number < items; ++number) call(item, builder.getInt32(number));
-    // A comment that differs between the paths keeps the optimiser from merging their ends.
-    builder.CreateCall(InlineAsm::get(FunctionType::get(builder.getVoidTy(), false),
-                                      block == edge ? "// edge" : "// interior", "", true));
-    builder.CreateRetVoid();
-  }
-  return items;
+  layout.place(*position, std::prev(item->arg_end()));
+  if (!tally) return runSideBySide(entry, *item);
+  variant.tally = tally->bound();
+  runWithTally(entry, *item, *tally);
 }
 
 }  // namespace poclstatic::cuda

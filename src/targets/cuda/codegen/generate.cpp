@@ -7,6 +7,7 @@
 
 #include "compiler/inliner.hpp"
 #include "compiler/kernel_module.hpp"
+#include "compiler/retry_loops.hpp"
 #include "targets/cuda/codegen/passes.hpp"
 
 namespace poclstatic::cuda {
@@ -15,7 +16,7 @@ using namespace llvm;
 
 namespace {
 
-std::unique_ptr<TargetMachine> createMachine(unsigned capability) {
+std::unique_ptr<TargetMachine> createMachine(unsigned capability, bool quick) {
   static const Triple triple("nvptx64-nvidia-cuda");
   static const Target* const target = [] {
     LLVMInitializeNVPTXTargetInfo();
@@ -31,7 +32,7 @@ std::unique_ptr<TargetMachine> createMachine(unsigned capability) {
   const unsigned architecture = capability >= 90 ? 90 : capability >= 80 ? 80 : 75;
   return std::unique_ptr<TargetMachine>(
       target->createTargetMachine(triple, "sm_" + std::to_string(architecture), "+ptx81", {}, std::nullopt,
-                                  std::nullopt, CodeGenOptLevel::Aggressive));
+                                  std::nullopt, quick ? CodeGenOptLevel::Less : CodeGenOptLevel::Aggressive));
 }
 
 }  // namespace
@@ -40,7 +41,7 @@ Variant generatePtx(const Module& program, const KernelInfo& kernel, const Facts
                     unsigned capability) {
   LLVMContext context;
   context.setDiscardValueNames(true);
-  const std::unique_ptr<TargetMachine> machine = createMachine(capability);
+  const std::unique_ptr<TargetMachine> machine = createMachine(capability, facts.quick);
   const std::unique_ptr<llvm::Module> module = extractKernel(program, kernel, context);
   gpu::adaptLibrary(*module);
   for (Function& function : *module) {
@@ -63,25 +64,27 @@ Variant generatePtx(const Module& program, const KernelInfo& kernel, const Facts
   lowerPrimitives(*entry, kernel, facts, variant);
   optimiser.run(*entry, "sroa,instcombine<no-verify-fixpoint>,infer-address-spaces,simplifycfg");
   markUnaliased(*entry, facts);
-  variant.itemsPerThread[coarseAxis(facts.dimensions)] = coarsen(*entry);
+  coarsen(*entry, facts, variant);
   for (Function& function : *module) {
     if (function.isDeclaration()) continue;
     if (&function != entry) function.setName("function");  // PTX allows few characters, and reserves names.
     // Lanes that part at an indirect branch take their cases one by one.
     function.addFnAttr("no-jump-tables", "true");
     if (kernel.flushesDenormals) function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+    if (facts.quick) forbidUnrolling(function);
   }
-  if (hasLoops(*entry)) {
+  if (!facts.quick && hasLoops(*entry)) {
     optimiser.run(*entry,
                   "loop-mssa(licm,loop-rotate),instcombine<no-verify-fixpoint>,simplifycfg,loop-simplify");
     planUnrolling(*entry);
   }
-  optimiser.runAll(*module);
+  optimiser.runAll(*module, facts.quick);
   hoistLoads(*entry);
   for (Function& function : *module) {
     flattenSwitches(function);
     protectHalfBytes(function);
     useHardwareDivision(function);
+    if (collapseRetryLoops(function)) optimiser.run(function, "instsimplify,simplifycfg");
     orderAtomics(function, kernel.flushesDenormals);
   }
   if (program.hints.contains("verify")) gpu::requireWellFormed(*module);

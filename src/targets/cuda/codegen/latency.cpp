@@ -1,15 +1,12 @@
 // A thread runs in order, so it hides latency only with the independent work that it is given.
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/PostDominators.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include "targets/cuda/codegen/evolution.hpp"
 #include "targets/cuda/codegen/passes.hpp"
 
 namespace poclstatic::cuda {
@@ -122,13 +119,14 @@ void computeAllCases(SwitchInst& choice, BasicBlock& join) {
 }  // namespace
 
 void planUnrolling(Function& function) {
-  DominatorTree dominators(function);
-  LoopInfo loops(dominators);
-  const TargetLibraryInfoImpl libraries(function.getParent()->getTargetTriple());
-  TargetLibraryInfo library(libraries);
-  AssumptionCache assumptions(function);
-  ScalarEvolution evolution(function, library, assumptions, dominators, loops);
-  for (Loop* loop : loops) planUnrolling(*loop, evolution);
+  Evolution evolution(function);
+  for (Loop* loop : evolution.loops) planUnrolling(*loop, evolution.values);
+}
+
+void forbidUnrolling(Function& function) {
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  for (Loop* loop : loops.getLoopsInPreorder()) loop->setLoopAlreadyUnrolled();
 }
 
 void hoistLoads(Function& entry) {

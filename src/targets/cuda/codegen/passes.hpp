@@ -32,16 +32,45 @@ llvm::Value* lowerSubGroupCall(llvm::IRBuilderBase& builder, llvm::StringRef nam
 
 /// Marks the buffers that the optimiser may treat as this work-item's alone.
 void markUnaliased(llvm::Function& entry, const Facts& facts);
-/// Until `coarsen` has run, calls of these stand for which of its thread's work-items this is, and of how
-/// many.
-inline constexpr const char* itemNumberName = "item.number";
-inline constexpr const char* itemCountName = "item.count";
-/// Returns how many work-items it has given each thread.
-unsigned coarsen(llvm::Function& entry);
+/// Until `coarsen` has run, calls of this stand for the work-item's position along the coarse axis. They are
+/// given the block's number, its size and the thread's number.
+inline constexpr const char* positionName = "item.position";
+/// Gives each thread several work-items where that pays, and notes how many.
+void coarsen(llvm::Function& entry, const Facts& facts, Variant& variant);
+/// Whether the accesses of work-items that are neighbours would merge into wide ones.
+bool mergesWithNeighbours(llvm::Function& entry);
+
+/// A small buffer that the kernel only adds to. Each block does that in shared memory, and adds its sums
+/// once.
+class Tally {
+ public:
+  /// Only if the kernel has no other atomics.
+  static std::optional<Tally> find(llvm::Function& entry, const Facts& facts);
+  const Facts::Value& bound() const { return bound_; }
+  /// Moves the additions to shared memory. All of a block's threads must `clear` before them and `flush`
+  /// after.
+  void redirect();
+  void clear(llvm::IRBuilderBase& builder) const;
+  void flush(llvm::IRBuilderBase& builder) const;
+
+ private:
+  Tally(llvm::Argument& buffer, const Facts::Value& bound) : buffer_(&buffer), bound_(bound) {}
+
+  llvm::Argument* buffer_;
+  Facts::Value bound_;
+  llvm::SmallVector<llvm::AtomicRMWInst*> additions_;
+  llvm::GlobalVariable* counts_ = nullptr;
+};
+
+/// Emits `for (i = first; i < end; i += step) body(i)`, and leaves the builder behind it.
+void emitLoop(llvm::IRBuilderBase& builder, llvm::Value* first, llvm::Value* end, llvm::Value* step,
+              llvm::function_ref<void(llvm::Value*)> body);
 
 bool hasLoops(const llvm::Function& function);
 /// Asks for more unrolling than LLVM would choose, where the program has not chosen itself.
 void planUnrolling(llvm::Function& function);
+/// The assembler's time grows with the code that it is given, and that it unrolls itself.
+void forbidUnrolling(llvm::Function& function);
 
 /// Starts the loads of read-only buffers before the stores, barriers and divisions that precede them.
 void hoistLoads(llvm::Function& entry);

@@ -9,19 +9,13 @@
 
 #include "runtime/error.hpp"
 #include "targets/cuda/codegen/passes.hpp"
+#include "targets/cuda/codegen/threads.hpp"
 
 namespace poclstatic::cuda {
 
 using namespace llvm;
 
 namespace {
-
-constexpr std::array threadIndex{Intrinsic::nvvm_read_ptx_sreg_tid_x, Intrinsic::nvvm_read_ptx_sreg_tid_y,
-                                 Intrinsic::nvvm_read_ptx_sreg_tid_z};
-constexpr std::array blockSize{Intrinsic::nvvm_read_ptx_sreg_ntid_x, Intrinsic::nvvm_read_ptx_sreg_ntid_y,
-                               Intrinsic::nvvm_read_ptx_sreg_ntid_z};
-constexpr std::array blockIndex{Intrinsic::nvvm_read_ptx_sreg_ctaid_x, Intrinsic::nvvm_read_ptx_sreg_ctaid_y,
-                                Intrinsic::nvvm_read_ptx_sreg_ctaid_z};
 
 bool seesGroups(StringRef name) {
   return any_of(std::array{"local_", "group_", "enqueued_", "sub_group_", "barrier"},
@@ -92,8 +86,7 @@ class Lowering {
     if (name.consume_front("sub_group_"))
       return lowerSubGroupCall(builder_, name, call, subGroupSizeOf(info_), everyLane);
     if (isDigit(name.back())) return alongAxis(name.drop_back(2), name.back() - '0');
-    if (name == "barrier")
-      return builder_.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_aligned_all, {builder_.getInt32(0)});
+    if (name == "barrier") return emitBarrier(builder_);
     if (name == "work_dim") return field(builder_.getInt32Ty(), offsetof(GridParameters, dimensions));
     if (name == "program_data") return globalPointer(offsetof(GridParameters, programData));
     if (name == "printf_buffer") return globalPointer(offsetof(GridParameters, printfBuffer));
@@ -154,25 +147,18 @@ class Lowering {
   /// Without the offset.
   Value* position(unsigned axis) {
     Value* group = alongAxis("group_id", axis);
-    const auto withinGroup = [&] {
-      return add(multiply(group, alongAxis("enqueued_local_size", axis)), alongAxis("local_id", axis));
-    };
-    if (variant_.usesGroups || !facts_.large || axis != coarseAxis(facts_.dimensions)) return withinGroup();
-    const auto spread = [&](Value* index) {
-      return add(multiply(index, placeholder(itemCountName)), placeholder(itemNumberName));
-    };
-    if (axis != 0) return spread(withinGroup());
-    group = spread(group);
-    return withinGroup();
-  }
-
-  Value* placeholder(const char* name) {
-    CallInst* call =
-        builder_.CreateCall(entry_.getParent()->getOrInsertFunction(name, builder_.getInt32Ty()));
+    Value* size = alongAxis("enqueued_local_size", axis);
+    Value* thread = alongAxis("local_id", axis);
+    if (variant_.usesGroups || !facts_.large || axis != coarseAxis(facts_.dimensions))
+      return add(multiply(group, size), thread);
+    CallInst* call = builder_.CreateCall(
+        entry_.getParent()->getOrInsertFunction(positionName, idType_, idType_, idType_, idType_),
+        {group, size, thread});
     call->setDoesNotAccessMemory();
     call->setDoesNotThrow();
     call->addFnAttr(Attribute::WillReturn);
-    return builder_.CreateZExt(call, idType_);
+    if (facts_.smallIds) call->addRangeRetAttr({APInt(32, 0), APInt(32, 2 * smallIdLimit)});
+    return call;
   }
 
   Value* alongAxis(StringRef name, unsigned axis) {

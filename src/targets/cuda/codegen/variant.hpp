@@ -16,6 +16,8 @@ inline constexpr size_t ungroupedBlockSize = gpu::usualBlockSize;
 inline constexpr size_t sharedAlignment = gpu::localAlignment;
 inline constexpr Size3 maxBlocks{INT32_MAX, UINT16_MAX, UINT16_MAX};
 inline constexpr size_t smallIdLimit = size_t{1} << 30;
+/// A block may keep counts of its own for a buffer of this many bytes.
+inline constexpr size_t maxTallySize = size_t{32} << 10;
 
 /// The entry's last parameter. The others are the kernel's arguments, where a local one is an offset into
 /// dynamic shared memory and an image is its whole descriptor.
@@ -35,7 +37,9 @@ struct Facts {
   bool aligned = false;     // every pointer argument, to 16 bytes
   bool large = false;       // enough work-items for each thread to have several
   uint64_t unaliased = 0;   // the arguments, as bits
-  std::vector<Value> values;
+  bool quick = false;       // not a fact: the time that compiling takes matters more than the code's
+  std::vector<Value> values{};
+  std::vector<Value> smallBuffers{};  // with a bound on their bytes, up to maxTallySize
 };
 
 struct Variant {
@@ -43,8 +47,9 @@ struct Variant {
   /// Otherwise blocks may have any shape, and overhang the range.
   bool usesGroups = true;
   bool usesScratch = false;
-  /// Along x a block's items lie one block apart, and along y each thread has consecutive rows.
   Size3 itemsPerThread{1, 1, 1};
+  /// The one of the small buffers whose bound the code relies on. Otherwise zeros.
+  Facts::Value tally;
 };
 
 inline size_t coarseAxis(uint32_t dimensions) { return dimensions == 1 ? 0 : 1; }

@@ -32,7 +32,7 @@ class Optimiser {
   ~Optimiser();
 
   void run(llvm::Function& function, llvm::StringRef pipeline);
-  void runAll(llvm::Module& module);
+  void runAll(llvm::Module& module, bool quickly = false);
 
  private:
   struct Managers;

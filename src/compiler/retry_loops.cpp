@@ -1,10 +1,10 @@
-#include "targets/cpu/codegen/retry_loops.hpp"
+#include "compiler/retry_loops.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
-namespace poclstatic::cpu {
+namespace poclstatic {
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -91,4 +91,4 @@ bool collapseRetryLoops(Function& body) {
   return count_if(exchanges, [](AtomicCmpXchgInst* exchange) { return collapse(*exchange); }) != 0;
 }
 
-}  // namespace poclstatic::cpu
+}  // namespace poclstatic

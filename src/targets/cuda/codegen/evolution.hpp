@@ -1,0 +1,30 @@
+#pragma once
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/Module.h>
+
+namespace poclstatic::cuda {
+
+/// A function's loops and the evolution of its values.
+struct Evolution {
+  explicit Evolution(llvm::Function& function)
+      : dominators(function),
+        loops(dominators),
+        libraries(function.getParent()->getTargetTriple()),
+        library(libraries),
+        assumptions(function),
+        values(function, library, assumptions, dominators, loops) {}
+
+  llvm::DominatorTree dominators;
+  llvm::LoopInfo loops;
+  llvm::TargetLibraryInfoImpl libraries;
+  llvm::TargetLibraryInfo library;
+  llvm::AssumptionCache assumptions;
+  llvm::ScalarEvolution values;
+};
+
+}  // namespace poclstatic::cuda
