@@ -15,7 +15,7 @@ using namespace llvm;
 namespace {
 
 constexpr int64_t narrowRowBytes = 128;
-constexpr int64_t rowLeadBytes = 256;
+constexpr int64_t leadBytes = 256;
 constexpr size_t manyStreams = 12;
 
 /// Computes at the builder what a value will be in the loop's next round, if nothing stands in the way.
@@ -36,21 +36,37 @@ Value* inNextRound(Value* value, const Loop& loop, IRBuilderBase& builder) {
   return builder.Insert(copy);
 }
 
-/// One access from each run of memory that the work-items outside loops walk along.
-SmallVector<Instruction*> distinctStreams(ArrayRef<Instruction*> accesses, const MemoryTraits& memory) {
-  constexpr size_t mostStreams = 256;
-  SmallVector<Instruction*> streams;
+/// An access whose work-items lie close together, `stride` bytes apart.
+struct Stream {
+  Instruction* access;
+  int64_t stride;
+  const Loop* loop;
+};
+
+/// Of those outside loops, one for each run of memory.
+std::vector<Stream> distinctRuns(ArrayRef<Stream> streams, const MemoryTraits& memory) {
+  constexpr size_t mostExamined = 1000;
+  std::vector<Stream> runs;
   std::vector<LinearAddress> addresses;
-  for (Instruction* access : accesses.take_front(4 * mostStreams)) {
-    const LinearAddress address(*access, memory);
+  for (const Stream& stream : streams.take_front(mostExamined)) {
+    const LinearAddress address(*stream.access, memory);
     const auto isNear = [&](const LinearAddress& other) {
-      return std::abs(address.distanceFrom(other).value_or(INT32_MAX)) < rowLeadBytes;
+      return std::abs(address.distanceFrom(other).value_or(INT32_MAX)) < leadBytes;
     };
-    if (any_of(addresses, isNear)) continue;
+    if (stream.loop || any_of(addresses, isNear)) continue;
     addresses.push_back(address);
-    streams.push_back(access);
+    runs.push_back(stream);
   }
-  return streams;
+  return runs;
+}
+
+void prefetchLaterTile(const Stream& stream) {
+  IRBuilder<> builder(stream.access);
+  Value* tileBytes = builder.CreateMul(callPrimitive(builder, Primitive::TileSize, 0, builder.getInt64Ty()),
+                                       builder.getInt64(stream.stride));
+  Value* lead = builder.CreateBinaryIntrinsic(Intrinsic::umax, tileBytes, builder.getInt64(leadBytes));
+  createPrefetch(builder, builder.CreatePtrAdd(getLoadStorePointerOperand(stream.access), lead),
+                 Intent::Read);
 }
 
 }  // namespace
@@ -65,11 +81,10 @@ void createPrefetch(IRBuilderBase& builder, Value* address, Intent intent) {
 
 void addPrefetches(Function& kernel, const PlanRequest& request) {
   const Geometry& geometry = request.geometry;
-  if (request.keepsVectors) return;
   normaliseControlFlow(kernel);
   const BlockOrder order(kernel);
   const Shapes shapes(order, 0, Along::Group);
-  SmallVector<std::pair<Instruction*, int64_t>> streams;
+  std::vector<Stream> streams;
   SmallPtrSet<const Value*, 8> addresses;
   for (BasicBlock* block : order.blocks()) {
     for (Instruction& access : *block) {
@@ -78,28 +93,18 @@ void addPrefetches(Function& kernel, const PlanRequest& request) {
         continue;
       const Access::Pattern pattern = Access(access, shapes[address]).pattern;
       const bool isDense = pattern == Access::Pattern::Contiguous || pattern == Access::Pattern::Interleaved;
-      if (isDense && addresses.insert(address).second) streams.emplace_back(&access, shapes[address].stride);
+      if (isDense && addresses.insert(address).second)
+        streams.push_back({&access, shapes[address].stride, order.loops().getLoopFor(block)});
     }
   }
 
-  SmallVector<Instruction*> outsideLoops;
-  for (Instruction* access : make_first_range(streams)) {
-    if (!order.loops().getLoopFor(access->getParent())) outsideLoops.push_back(access);
-  }
-  const auto distinct = distinctStreams(outsideLoops, request.memory);
-  if (distinct.size() >= manyStreams) {
-    for (Instruction* access : distinct) {
-      IRBuilder<> builder(access);
-      createPrefetch(builder,
-                     builder.CreatePtrAdd(getLoadStorePointerOperand(access), builder.getInt64(rowLeadBytes)),
-                     Intent::Read);
-    }
+  if (const auto runs = distinctRuns(streams, request.memory); runs.size() >= manyStreams) {
+    for_each(runs, prefetchLaterTile);
     return;
   }
-  if (geometry.walk == Geometry::Walk::Range) return;
-  for (const auto& [access, stride] : streams) {
+  if (geometry.walk == Geometry::Walk::Range || request.keepsVectors) return;
+  for (const auto& [access, stride, loop] : streams) {
     Value* address = getLoadStorePointerOperand(access);
-    const Loop* loop = order.loops().getLoopFor(access->getParent());
     const int64_t rowBytes = stride * static_cast<int64_t>(geometry.knownExtent(0));
     if (loop && any_of(*loop->getHeader(), isPause) &&
         LinearAddress(*access, request.memory).leapsIn(*loop)) {
@@ -107,7 +112,7 @@ void addPrefetches(Function& kernel, const PlanRequest& request) {
       if (Value* next = inNextRound(address, *loop, builder)) createPrefetch(builder, next, Intent::Read);
     } else if (!loop && geometry.axes() > 1 && rowBytes != 0 && rowBytes <= narrowRowBytes) {
       IRBuilder<> builder(access);
-      createPrefetch(builder, builder.CreatePtrAdd(address, builder.getInt64(rowLeadBytes)), Intent::Read);
+      createPrefetch(builder, builder.CreatePtrAdd(address, builder.getInt64(leadBytes)), Intent::Read);
     }
   }
 }
