@@ -32,6 +32,7 @@ namespace {
 /// The run time that earns a tuned variant, and one for values that have been seen to change.
 constexpr double tuningNanoseconds = 3e6;
 constexpr double refoldingNanoseconds = 60e6;
+constexpr double slowBuildNanoseconds = 30e6;
 constexpr double nanosecondsPerOperation = 0.05;
 
 /// Processor time, which a busy machine does not stretch.
@@ -154,9 +155,9 @@ std::vector<Fact> VariantSet::unstableFacts(const LaunchFacts& launch) const {
 bool VariantSet::tuningHasNotPaid(const LaunchFacts& launch) const {
   return std::ranges::any_of(variants(), [&](const auto& other) {
     const auto building = static_cast<double>(other->variant.buildNanoseconds);
-    return building > refoldingNanoseconds &&
+    return building > slowBuildNanoseconds &&
            static_cast<double>(other->nanoseconds.load()) + other->expectedNanoseconds(launch.context) <
-               building / 8;
+               building / 2;
   });
 }
 
@@ -205,6 +206,8 @@ Runnable& VariantSet::compile(const LaunchFacts& launch, Runnable* current) {
 Runnable& VariantSet::add(Variant variant) {
   auto& place = variants_.at(count_.load());
   place = std::make_unique<Runnable>(std::move(variant));
+  // What any variant has measured is better than a guess.
+  if (!variants().empty()) place->nanosecondsPerItem = variants().back()->nanosecondsPerItem.load();
   ++count_;
   return *place;
 }
