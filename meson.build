@@ -15,10 +15,6 @@ project(
   ],
 )
 
-if get_option('level_zero').enabled()
-  error('-Dlevel_zero=enabled: this version has no Level Zero target.')
-endif
-
 cpp = meson.get_compiler('cpp')
 fs = import('fs')
 # As a subproject we only provide the archive, and install nothing.

@@ -50,7 +50,10 @@ std::vector<Worker> startWorkers(const Options& options, std::vector<std::string
     results.columns.push_back({name, description, peer, std::vector<Cell>(results.rows.size())});
   };
   const fs::path program = ownExecutable();
-  start("poclstatic", program, {{"LD_LIBRARY_PATH", program.parent_path() / "../dropin"}});
+  // The rest of the path may lead to a GPU's driver.
+  std::string libraries = program.parent_path() / "../dropin";
+  if (const char* inherited = std::getenv("LD_LIBRARY_PATH")) libraries.append(":").append(inherited);
+  start("poclstatic", program, {{"LD_LIBRARY_PATH", libraries}});
   if (options.archive) start("archive", program.string() + "-archive", {});
   if (options.small) {
     const fs::path build = program.parent_path().parent_path();

@@ -46,6 +46,9 @@ small_objects = static_library(
   kwargs: object_options,
 )
 objects = small_objects
+if has_level_zero
+  common += static_library('level_zero', level_zero_sources, cpp_args: [object_args, level_zero_args], kwargs: object_options)
+endif
 if has_compiler
   objects = static_library('objects', sources, cpp_args: object_args, link_whole: common, kwargs: object_options)
 endif

@@ -42,3 +42,5 @@ foreach name, suite : suites
   order = name == 'ptx' ? {'priority': -1, 'is_parallel': false} : {}
   test(name, suite, args: ['-r', 'console', '-r', 'automake::out=' + outcomes], kwargs: test_options + order)
 endforeach
+
+subdir('level_zero')

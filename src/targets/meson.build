@@ -5,6 +5,7 @@ core_sources += files('common_properties.cpp')
 driver_sources = files('targets.cpp')
 driver_args = []
 subdir('cuda')
-if has_cuda
+subdir('level_zero')
+if has_cuda or has_level_zero
   subdir('gpu')
 endif

@@ -14,7 +14,7 @@ std::string besideThis(const char* name) {
   return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
 }
 
-/// Runs a program that is built beside this one, with no environment but the choice of device and
+/// Runs a program that is built beside this one, with no environment but the choice of device and driver, and
 /// `variable`.
 int statusOf(const char* program, std::string argument, std::string variable = "") {
   std::string path = besideThis(program);
@@ -22,7 +22,7 @@ int statusOf(const char* program, std::string argument, std::string variable = "
   std::vector<char*> environment;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view setting = *entry;
-    if (setting.starts_with("TEST_DEVICE=") || setting.starts_with("LD_LIBRARY_PATH="))
+    if (setting.starts_with("TEST_") || setting.starts_with("LD_") || setting.starts_with("ZE_"))
       environment.push_back(*entry);
   }
   if (!variable.empty()) environment.push_back(variable.data());

@@ -210,6 +210,13 @@ Program SpirvFixture::built(Program program) const {
   return program;
 }
 
+bool SpirvFixture::takes(const std::string& statements) const {
+  const auto offered = infoList<const char*>(clGetDeviceInfo, device, CL_DEVICE_SPIRV_EXTENSIONS);
+  const auto uses = [&](const char* type) { return statements.find(type) != std::string::npos; };
+  return std::ranges::count(offered, std::string_view("SPV_INTEL_arbitrary_precision_integers")) != 0 ||
+         (!uses("OpTypeInt 65") && !uses("OpTypeInt 128"));
+}
+
 Kernel SpirvFixture::kernelOf(const std::string& statements) const {
   return kernel(built(load(assemble(statements))), "k");
 }

@@ -45,6 +45,8 @@ struct SpirvFixture : Fixture {
   Program load(const Words& words) const;
   /// Throws, with the log, if the build fails.
   Program built(Program program) const;
+  /// False if they use integers of more than 64 bits, and the device lacks that extension.
+  bool takes(const std::string& statements) const;
   Kernel kernelOf(const std::string& statements) const;
   /// What the kernel leaves in `count` words of %out.
   template <typename... Arguments>

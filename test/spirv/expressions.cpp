@@ -244,6 +244,7 @@ const std::vector<Expression>& expressions() {
 
 TEST_CASE_METHOD(SpirvFixture, "instructions give their specified values") {
   for (const Expression& expression : expressions()) {
+    if (!takes(expression.statements)) continue;
     DYNAMIC_SECTION(expression.statements) {
       const std::vector<uint8_t> expected = constantBytes(expression.expected);
       const auto out = zeros<uint8_t>(128);

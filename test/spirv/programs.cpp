@@ -113,6 +113,7 @@ TEST_CASE_METHOD(SpirvFixture, "values that OpenCL C cannot have differ between 
        [](uint32_t x) { return x < 20 ? x / 2 : 0; }},
   };
   for (const auto& [statements, function] : cases) {
+    if (!takes(statements)) continue;
     DYNAMIC_SECTION(statements) {
       Words expected;
       while (expected.size() < 64) expected.push_back(function(expected.size()));

@@ -1,6 +1,7 @@
 // What the code that GPU targets share asks of a driver.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -20,6 +21,18 @@ struct Box {
 
   Box plus(size_t bytes) const { return {address + bytes, onHost, rowPitch, slicePitch, isPinned}; }
 };
+
+/// Gives the start of each row of two boxes that are on the host.
+void forEachRow(const Box& target, const Box& source, const Size3& extent, const auto& visit) {
+  for (size_t z = 0; z < extent[2]; ++z) {
+    for (size_t y = 0; y < extent[1]; ++y) {
+      const auto row = [&](const Box& box) {
+        return std::bit_cast<std::byte*>(box.address + z * box.slicePitch + y * box.rowPitch);
+      };
+      visit(row(target), row(source));
+    }
+  }
+}
 
 /// A point in a lane.
 class Fence {

@@ -68,14 +68,9 @@ LaneState Transfers::copy(const Box& target, const Box& source, const Size3& ext
 }
 
 void Transfers::copyOnHost(const Box& target, const Box& source, const Size3& extent) {
-  for (size_t z = 0; z < extent[2]; ++z) {
-    for (size_t y = 0; y < extent[1]; ++y) {
-      const auto row = [&](const Box& box) {
-        return hostPointer(box.plus(z * box.slicePitch + y * box.rowPitch));
-      };
-      host_.copyNow(row(target), row(source), extent[0], Staging::None);
-    }
-  }
+  forEachRow(target, source, extent, [&](std::byte* to, const std::byte* from) {
+    host_.copyNow(to, from, extent[0], Staging::None);
+  });
 }
 
 Transfers::Slot& Transfers::nextSlot(size_t size) {

@@ -7,8 +7,9 @@
 #include "compiler/ir.hpp"
 
 namespace llvm {
+class MachineModuleInfoWrapperPass;
 class TargetMachine;
-}
+}  // namespace llvm
 
 namespace poclstatic::gpu {
 
@@ -40,6 +41,8 @@ class Optimiser {
 };
 
 void requireWellFormed(const llvm::Module& module);
-std::string emit(llvm::TargetMachine& machine, llvm::Module& module, llvm::CodeGenFileType type);
+/// Takes over `machineCode`, if it is given.
+std::string emit(llvm::TargetMachine& machine, llvm::Module& module, llvm::CodeGenFileType type,
+                 llvm::MachineModuleInfoWrapperPass* machineCode = nullptr);
 
 }  // namespace poclstatic::gpu

@@ -105,12 +105,13 @@ void requireWellFormed(const llvm::Module& module) {
     fail(CL_INVALID_PROGRAM_EXECUTABLE, "the GPU's code is malformed: " + problems);
 }
 
-std::string emit(TargetMachine& machine, llvm::Module& module, CodeGenFileType type) {
+std::string emit(TargetMachine& machine, llvm::Module& module, CodeGenFileType type,
+                 MachineModuleInfoWrapperPass* machineCode) {
   SmallString<0> text;
   raw_svector_ostream stream(text);
   legacy::PassManager passes;
-  require(!machine.addPassesToEmitFile(passes, stream, nullptr, type), CL_COMPILER_NOT_AVAILABLE,
-          "the back end cannot emit the GPU's code");
+  require(!machine.addPassesToEmitFile(passes, stream, nullptr, type, true, machineCode),
+          CL_COMPILER_NOT_AVAILABLE, "the back end cannot emit the GPU's code");
   passes.run(module);
   return std::string(text);
 }
