@@ -72,9 +72,12 @@ void restoreFloatMode(uint64_t previous) {
 
 void streamLines(std::byte* target, const std::byte* source, size_t begin, size_t end, size_t sourceMask) {
   constexpr size_t partsPerLine = 4;
+  // The processor's own prefetching stops at the end of each small page.
+  constexpr size_t lead = 2048;
   for (size_t offset = begin; offset < end; offset += sizeof(__m128i[partsPerLine])) {
     auto* to = reinterpret_cast<__m128i*>(target + offset);
     const auto* from = reinterpret_cast<const __m128i*>(source + (offset & sourceMask));
+    __builtin_prefetch(source + ((offset + lead) & sourceMask));
 #pragma GCC unroll partsPerLine
     for (size_t part = 0; part < partsPerLine; ++part)
       _mm_stream_si128(to + part, _mm_loadu_si128(from + part));
