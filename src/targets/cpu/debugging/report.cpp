@@ -91,10 +91,12 @@ class Remarks {
   std::string remarkOnAccess(Instruction& instruction) const {
     const Value* address = getLoadStorePointerOperand(&instruction);
     const Shape shape = shapes_.alongLanes(address);
-    const Access::Pattern pattern = Access(instruction, shape).pattern;
+    const Access access(instruction, shape);
+    const Access::Pattern pattern = access.pattern;
     if (pattern != Access::Pattern::Strided && pattern != Access::Pattern::Scattered) return "";
     if (isLookup(instruction) || transposes(instruction, shapes_, {{}, true})) return "";
-    const std::string kind = isa<LoadInst>(instruction) ? "gather: " : "scatter: ";
+    const std::string kind = (isa<LoadInst>(instruction) ? "gather" : "scatter") +
+        (access.components > 1 ? " of " + std::to_string(access.components) + " elements at a time: " : ": ");
     if (pattern == Access::Pattern::Strided) {
       return kind + "neighbours along " + axisName(tile_.laneAxis) + " are " +
              std::to_string(std::abs(shape.stride)) + " bytes apart";
