@@ -95,7 +95,8 @@ class Remarks {
     const Access::Pattern pattern = access.pattern;
     if (pattern != Access::Pattern::Strided && pattern != Access::Pattern::Scattered) return "";
     if (isLookup(instruction) || transposes(instruction, shapes_, {{}, true})) return "";
-    const std::string kind = (isa<LoadInst>(instruction) ? "gather" : "scatter") +
+    const std::string kind =
+        (isa<LoadInst>(instruction) ? "gather" : "scatter") +
         (access.components > 1 ? " of " + std::to_string(access.components) + " elements at a time: " : ": ");
     if (pattern == Access::Pattern::Strided) {
       return kind + "neighbours along " + axisName(tile_.laneAxis) + " are " +
