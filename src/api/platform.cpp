@@ -46,8 +46,7 @@ std::string extensionNames(const Platform& platform) {
 
 void describe(const Platform& platform, cl_platform_info name, InfoReply reply) {
   switch (name) {
-    case CL_PLATFORM_PROFILE:
-      return reply.text(platform.host().properties().find(CL_DEVICE_PROFILE)->c_str());
+    case CL_PLATFORM_PROFILE: return reply.text(profileName());
     case CL_PLATFORM_VERSION: return reply.text("OpenCL 3.1 " POCLSTATIC_VERSION);
     case CL_PLATFORM_NUMERIC_VERSION: return reply.as<cl_version>(CL_MAKE_VERSION(3, 1, 0));
     case CL_PLATFORM_NAME:

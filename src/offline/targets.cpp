@@ -59,7 +59,7 @@ std::vector<Target> allTargets() {
 std::vector<Target> chooseTargets(const std::vector<std::string>& names) {
   std::vector<Target> chosen;
   for (const cpu::Level& level : cpu::levels()) {
-    if (names.empty() && level.isDefault && std::string_view(level.triple) == cpu::hostLevel().triple)
+    if (names.empty() && level.isDefault && level.family == cpu::hostLevel().family)
       chosen.push_back(cpuTarget(level));
   }
   const std::vector<Target> all = allTargets();

@@ -6,6 +6,9 @@
 
 namespace poclstatic {
 
+/// The full profile requires a compiler.
+inline const char* profileName() { return compiler().isAvailable() ? "FULL_PROFILE" : "EMBEDDED_PROFILE"; }
+
 /// The one platform. It and its root devices are never destroyed.
 class Platform final : public Object {
  public:

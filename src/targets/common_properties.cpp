@@ -7,6 +7,7 @@
 
 #include "compiler/spirv/support.hpp"
 #include "runtime/host_memory.hpp"
+#include "runtime/platform.hpp"
 #include "runtime/printf.hpp"
 #include "runtime/sync.hpp"
 
@@ -96,9 +97,8 @@ void appendWord(std::string& text, const std::string& word) { text += (text.empt
 
 void describeIdentity(DeviceProperties& device) {
   device.setText(CL_DRIVER_VERSION, POCLSTATIC_VERSION);
-  // The full profile requires a compiler.
   const bool compiles = compiler().isAvailable();
-  device.setText(CL_DEVICE_PROFILE, compiles ? "FULL_PROFILE" : "EMBEDDED_PROFILE");
+  device.setText(CL_DEVICE_PROFILE, profileName());
   device.set<cl_bool>(CL_DEVICE_COMPILER_AVAILABLE, compiles);
   device.set<cl_bool>(CL_DEVICE_LINKER_AVAILABLE, compiles);
   device.set<cl_version>(CL_DEVICE_NUMERIC_VERSION, CL_MAKE_VERSION(3, 1, 0));

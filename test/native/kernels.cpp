@@ -4,6 +4,7 @@
 #include <array>
 #include <cfenv>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "native/common.hpp"
@@ -122,6 +123,33 @@ TEST_CASE_METHOD(LevelFixture, "arithmetic is exact in each precision, whatever 
     REQUIRE(std::vector(&results[6 * i], &results[6 * i + 5]) == exact);
     REQUIRE(std::abs(results[6 * i + 5] / std::exp(x / 16) - 1) < 3 * 0x1p-23);
   }
+}
+
+TEST_CASE_METHOD(LevelFixture, "a signalling NaN is a NaN like any other") {
+  const Kernel compare = kernel(atEachLevel(R"(
+    kernel void compare(global float4* values) {
+      float x = values[get_global_id(0)].x;
+      values[get_global_id(0)] = (float4)(fmax(x, 2), fmin(3, x), x > 4 ? x : 4, convert_ushort_sat(x));
+    })"),
+                                "compare");
+  const auto values = buffer(std::vector<float>(80, std::numeric_limits<float>::signaling_NaN()));
+  run(compare, {{20}}, values);
+  const std::vector<float> results = read(values);
+  for (size_t at = 0; at < results.size(); ++at)
+    REQUIRE(results[at] == std::array<float, 4>{2, 3, 4, 0}[at % 4]);
+}
+
+TEST_CASE_METHOD(LevelFixture, "a function that needs every register still returns") {
+  const Kernel multiply = kernel(atEachLevel(R"(
+    __attribute__((intel_reqd_sub_group_size(16))) kernel void multiply(global ulong* values) {
+      values[get_global_id(0)] = work_group_scan_inclusive_mul(values[get_global_id(0)]);
+    })"),
+                                 "multiply");
+  std::vector<cl_ulong> expected(70, 3);
+  const auto values = buffer(expected);
+  run(multiply, {{70}, {70}}, values);
+  std::partial_sum(expected.begin(), expected.end(), expected.begin(), std::multiplies());
+  CHECK(read(values) == expected);
 }
 
 TEST_CASE_METHOD(LevelFixture, "tables, variables, calls and divergent control flow are linked") {

@@ -8,15 +8,16 @@
 namespace poclstatic::cpu {
 namespace {
 
-constexpr const char* x86 = "x86_64-unknown-linux-gnu";
+constexpr Family x86{"x86_64-unknown-linux-gnu", true, false};
+constexpr Family arm{"aarch64-unknown-linux-gnu", false, true};
 
 // Without fast-gather, a masked gather is a branch for each lane.
 constexpr auto allLevels = std::to_array<Level>({
-    {"x86-64-v4", x86, "x86-64-v4", "-prefer-256-bit,+fast-gather", {64, 32, true, true}, true},
-    {"x86-64-v3", x86, "x86-64-v3", "-avx512f,+fast-gather", {32, 16, false, true}, true},
-    {"x86-64-v2", x86, "x86-64-v2", "-avx", {16, 16, false, false}, false},
-    {"x86-64", x86, "x86-64", "-avx", {16, 16, false, false}, true},
-    {"aarch64", "aarch64-unknown-linux-gnu", "generic", "+neon,-sve,-sme", {16, 32, false, true}, true},
+    {"x86-64-v4", &x86, "x86-64-v4", "-prefer-256-bit,+fast-gather", {64, 32, true, true}, true},
+    {"x86-64-v3", &x86, "x86-64-v3", "-avx512f,+fast-gather", {32, 16, false, true}, true},
+    {"x86-64-v2", &x86, "x86-64-v2", "-avx", {16, 16, false, false}, false},
+    {"x86-64", &x86, "x86-64", "-avx", {16, 16, false, false}, true},
+    {"aarch64", &arm, "generic", "+neon,-sve,-sme", {16, 32, false, true}, true},
 });
 
 const Level& hostLevelWithin(unsigned registerBytes) {

@@ -8,10 +8,17 @@
 
 namespace poclstatic::cpu {
 
-/// What a family of processors has in common. Nothing else in the code generator knows an architecture.
+/// An architecture, as LLVM's back end has it. Only these and the levels tell the code generator of one.
+struct Family {
+  const char* triple;
+  bool allocatesAcrossCalls;  // rightly; for AArch64 a function may lose its return address
+  bool minimaSeeSignallingNans;
+};
+
+/// What a generation of processors has in common.
 struct Level {
   const char* name;
-  const char* triple;
+  const Family* family;
   const char* processor;  // LLVM's name for one that has no more than this
   const char* features;   // LLVM's, which hold a later processor to these vectors, and tune for them
   VectorUnit unit;

@@ -11,6 +11,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "runtime/error.hpp"
+#include "targets/cpu/codegen/signalling_nans.hpp"
 
 namespace poclstatic::cpu {
 
@@ -21,7 +22,7 @@ namespace {
 std::unique_ptr<TargetMachine> createTarget(const InstructionSet& instructions) {
   [[maybe_unused]] static const bool failed = InitializeNativeTarget() || InitializeNativeTargetAsmPrinter();
   const Level& level = *instructions.level;
-  const Triple triple(level.triple);
+  const Triple triple(level.family->triple);
   std::string problem;
   const Target* target = TargetRegistry::lookupTarget(triple, problem);
   if (!target) fail(CL_COMPILER_NOT_AVAILABLE, "there is no code generator for this processor: " + problem);
@@ -33,7 +34,7 @@ std::unique_ptr<TargetMachine> createTarget(const InstructionSet& instructions) 
   TargetOptions options;
   options.AllowFPOpFusion = FPOpFusion::Standard;
   // Otherwise a call on a rare path makes the usual path keep every vector in memory.
-  options.EnableIPRA = true;
+  options.EnableIPRA = level.family->allocatesAcrossCalls;
   return std::unique_ptr<TargetMachine>(
       target->createTargetMachine(triple, instructions.isHost ? sys::getHostCPUName() : level.processor,
                                   features.getString(), options, Reloc::PIC_, CodeModel::Small));
@@ -73,7 +74,7 @@ struct Machine::BackEnd {
 std::atomic<Machine::BackEnd*> Machine::spare;
 
 Machine::Machine(const InstructionSet& instructions)
-    : backEnd_(spare.exchange(nullptr)), asAssembly_(instructions.asAssembly) {
+    : backEnd_(spare.exchange(nullptr)), instructions_(instructions) {
   if (!backEnd_ || backEnd_->identity != instructions.identity()) {
     backEnd_ = std::make_unique<BackEnd>(BackEnd{instructions.identity(), createTarget(instructions)});
   }
@@ -91,7 +92,10 @@ void Machine::adopt(llvm::Module& module) const {
 std::string Machine::emitObject(llvm::Module& module, bool tuned) const {
   // Some of the back end's optimisations are quadratic in the number of blocks.
   constexpr size_t manyBlocks = 1500;
-  for (Function& function : module) splitLongBlocks(function);
+  for (Function& function : module) {
+    if (instructions_.level->family->minimaSeeSignallingNans) treatNansAlike(function);
+    splitLongBlocks(function);
+  }
   const bool isHuge = any_of(module, [](const Function& function) { return function.size() > manyBlocks; });
   const bool isPlain = any_of(module, [](const Function& function) { return function.hasOptNone(); });
   target().setOptLevel(tuned               ? CodeGenOptLevel::Default
@@ -100,7 +104,8 @@ std::string Machine::emitObject(llvm::Module& module, bool tuned) const {
   target().setGlobalISel(false);
   target().setFastISel(isPlain);
   target().setO0WantsFastISel(isPlain);
-  return emit(target(), module, asAssembly_ ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile);
+  return emit(target(), module,
+              instructions_.asAssembly ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile);
 }
 
 std::string Machine::emitAssembly(const llvm::Module& module) const {

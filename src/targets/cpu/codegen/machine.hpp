@@ -31,7 +31,7 @@ class Machine {
   struct BackEnd;
   static std::atomic<BackEnd*> spare;
   std::unique_ptr<BackEnd> backEnd_;
-  bool asAssembly_;
+  InstructionSet instructions_;
 };
 
 }  // namespace poclstatic::cpu

@@ -11,6 +11,7 @@ sources += files(
   'kernel_body.cpp',
   'machine.cpp',
   'memory_objects.cpp',
+  'signalling_nans.cpp',
   'specialise.cpp',
   'tallies.cpp',
 )
