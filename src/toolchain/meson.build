@@ -23,7 +23,7 @@ foreach name : [
 endforeach
 llvm_components += [
   'bitwriter', 'coverage', 'frontenddriver', 'frontendhlsl', 'frontendoffloading', 'frontendopenmp',
-  'irreader', 'linker', 'objcarcopts', 'option', 'passes', 'plugins', 'windowsdriver',
+  'irreader', 'linker', 'objcarcopts', 'option', 'orcjit', 'passes', 'plugins', 'windowsdriver',
 ]
 foreach library : run_command(llvm_libraries, llvm_components, check: true).stdout().split()
   bundled += system_root + library

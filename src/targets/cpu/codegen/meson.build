@@ -1,5 +1,5 @@
 core_sources += files('facts.cpp', 'instruction_set.cpp', 'loaded_code.cpp')
-substitute_sources += files('absent.cpp')
+substitute_sources += files('absent.cpp', 'small_linker.cpp')
 sources += files(
   'ahead_of_time.cpp',
   'atomic_extremes.cpp',
@@ -12,6 +12,7 @@ sources += files(
   'machine.cpp',
   'memory_objects.cpp',
   'signalling_nans.cpp',
+  'orc_linker.cpp',
   'specialise.cpp',
   'tallies.cpp',
 )
