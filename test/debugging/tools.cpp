@@ -38,7 +38,7 @@ struct ToolFixture : ShellFixture {
 
 }  // namespace
 
-TEST_CASE_METHOD(ToolFixture, "gdb stops at a line, and reads and writes variables") {
+TEST_CASE_METHOD(ToolFixture, "gdb stops at a line, and reads and writes variables", "[cpu]") {
   writeFile(path / "script", R"(set breakpoint pending on
 break k.cl:11 if work_item.global_id[0] == 21
 run
@@ -68,7 +68,7 @@ continue
   CHECK_THAT(text, ContainsSubstring("sum: 31240"));
 }
 
-TEST_CASE_METHOD(ToolFixture, "perf's map names the kernel's code, if it is asked for") {
+TEST_CASE_METHOD(ToolFixture, "perf's map names the kernel's code, if it is asked for", "[cpu]") {
   const auto map = [&](const std::string& environment) {
     return output(environment +
                   " '" DEBUGGED "' '" SOURCES
@@ -79,7 +79,7 @@ TEST_CASE_METHOD(ToolFixture, "perf's map names the kernel's code, if it is aske
   CHECK_THAT(map("POCLSTATIC_PERF_MAP=1"), Catch::Matchers::Matches("[0-9a-f]{8,} [0-9a-f]+ fade\n"));
 }
 
-TEST_CASE_METHOD(ToolFixture, "the trace holds builds, cache hits, and each queue's commands") {
+TEST_CASE_METHOD(ToolFixture, "the trace holds builds, cache hits, and each queue's commands", "[cpu]") {
   const std::string arguments = "k.cl '-DA=\\\"\\\\\xff\xc3\xa9\\\"\t' 64 3";
   const std::string device =
       info<std::string>(clGetDeviceInfo, Fixture(CL_DEVICE_TYPE_CPU).device, CL_DEVICE_NAME);
@@ -102,7 +102,7 @@ TEST_CASE_METHOD(ToolFixture, "the trace holds builds, cache hits, and each queu
                                       !ContainsSubstring("compile k"));
 }
 
-TEST_CASE_METHOD(ToolFixture, "a trace that is in use or cannot be written is left alone") {
+TEST_CASE_METHOD(ToolFixture, "a trace that is in use or cannot be written is left alone", "[cpu]") {
   writeFile(path / "trace.json", "in use");
   debugged("POCLSTATIC_TRACE=trace.json flock trace.json", "k.cl ''");
   CHECK(readFile(path / "trace.json") == "in use");
@@ -110,7 +110,7 @@ TEST_CASE_METHOD(ToolFixture, "a trace that is in use or cannot be written is le
   CHECK(debugged("POCLSTATIC_TRACE=absent/trace.json", "k.cl ''") == "sum: 30240\n");
 }
 
-TEST_CASE_METHOD(ToolFixture, "faults and failing calls take one line each on standard error") {
+TEST_CASE_METHOD(ToolFixture, "faults and failing calls take one line each on standard error", "[cpu]") {
   writeFile(
       path / "wrong.cl",
       "#line 7 \"a\\033\\nb.cl\"\nkernel void k(global float* in, global float* out, int n) { out[n] = 1; }");
