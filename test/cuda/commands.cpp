@@ -61,6 +61,27 @@ TEST_CASE_METHOD(Both, "a buffer follows its kernels between the CPU and the GPU
   }
 }
 
+TEST_CASE_METHOD(Gpu, "a buffer and SVM pass through every device of the platform") {
+  std::array<cl_device_id, 64> devices{};
+  cl_uint count = 0;
+  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, devices.size(), devices.data(), &count));
+  context = create(clCreateContext, nullptr, count, devices.data(), nullptr, nullptr);
+  const Kernel both =
+      kernel("kernel void k(global int* v, global int* shared) { v[get_global_id(0)] += *shared; }");
+  const auto values = buffer(counting(1'000'001));
+  void* shared = clSVMAlloc(context, 0, sizeof(int), 0);
+  setArguments(both, values);
+  check(clSetKernelArgSVMPointer(both, 1, shared));
+  int total = 0;
+  for (int turn = 0; turn < 3 * static_cast<int>(count); total += turn++) {
+    queue = create(clCreateCommandQueueWithProperties, context, devices.at(turn % count), nullptr);
+    check(clEnqueueSVMMemFill(queue, shared, &turn, sizeof turn, sizeof turn, 0, nullptr, nullptr));
+    run(both, {{values.count}});
+  }
+  CHECK((read(values) == counting(values.count, total)));
+  clSVMFree(context, shared);
+}
+
 TEST_CASE_METHOD(Both, "the devices write different sub-buffers at once") {
   constexpr size_t half = 1 << 16;
   const auto values = buffer(counting(2 * half));

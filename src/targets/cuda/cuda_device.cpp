@@ -25,7 +25,8 @@ class Program final : public gpu::Program {
   Kernel& kernel(size_t index) override { return kernels_[index]; }
 
  private:
-  void compile(const KernelLaunch& launch) override { kernel(launch.kernelIndex).compile(launch); }
+  void compile(const KernelLaunch& launch) override { kernel(launch.kernelIndex).compile(launch, false); }
+  void tune(const KernelLaunch& launch) override { kernel(launch.kernelIndex).compile(launch, true); }
   void issue(const KernelLaunch& launch, gpu::Bindings& bindings) override {
     kernel(launch.kernelIndex).issue(launch, bindings);
   }

@@ -15,10 +15,9 @@ using gpu::volume;
 constexpr size_t sharedMemoryLimit = size_t{64} << 10;
 constexpr size_t maxPrivateMemory = size_t{512} << 10;
 constexpr size_t largeRange = size_t{1} << 20;
-/// A first launch of fewer work-items gets code that is quick to make. That is replaced once it has served
-/// this many launches, for about as long as compiling takes.
+/// A first launch of fewer work-items gets code that is quick to make, which serves for about as long as
+/// compiling takes.
 constexpr size_t workItemsWorthTuning = size_t{1} << 15;
-constexpr uint64_t launchesBeforeTuning = 3;
 constexpr uint64_t compilingNanoseconds = 40'000'000;
 /// After this many variants, the next suits every launch.
 constexpr size_t maxSpecialised = 5;
@@ -137,17 +136,15 @@ bool Kernel::deservesFolding(const KernelLaunch& launch) {
   return history_.folded && !history_.steady.empty();
 }
 
-bool Kernel::deservesTuning(const KernelLaunch& launch) {
-  if (history_.quickLaunches++ == 0) {
-    const auto& hints = launch.program->module()->hints;
-    if (const auto tier = hints.find("tier"); tier != hints.end() && tier->second == "tuned") return true;
-  }
-  return volume(launch.range.globalSize) >= workItemsWorthTuning ||
-         (history_.quickLaunches > launchesBeforeTuning &&
-          nowNanoseconds() - history_.quickSince >= compilingNanoseconds);
+bool Kernel::deservesTuning(const KernelLaunch& launch) const {
+  if (volume(launch.range.globalSize) >= workItemsWorthTuning) return true;
+  if (!variants_.empty()) return nowNanoseconds() - history_.quickSince >= compilingNanoseconds;
+  const auto& hints = launch.program->module()->hints;
+  const auto tier = hints.find("tier");
+  return tier != hints.end() && tier->second == "tuned";
 }
 
-void Kernel::compile(const KernelLaunch& launch) {
+void Kernel::compile(const KernelLaunch& launch, bool isForKeeps) {
   require(launch.range.localSize[2] <= maxBlockDepth, CL_INVALID_WORK_ITEM_SIZE,
           "local_work_size exceeds CL_DEVICE_MAX_WORK_ITEM_SIZES");
   require(launch.info().privateMemorySize <= maxPrivateMemory, CL_OUT_OF_RESOURCES,
@@ -156,7 +153,7 @@ void Kernel::compile(const KernelLaunch& launch) {
   const std::scoped_lock lock(compiling_);
   const bool folds = deservesFolding(launch);
   const Loaded* found = folds ? nullptr : find(launch, facts);
-  if (found != nullptr && !(found->facts.quick && deservesTuning(launch))) return;
+  if (found != nullptr && !(found->facts.quick && (isForKeeps || deservesTuning(launch)))) return;
   if (!folds && variants_.size() >= maxSpecialised) return add(launch, {}, false);
   facts.quick = variants_.empty() && !deservesTuning(launch);
   facts.smallBuffers = smallBuffersOf(launch, facts);

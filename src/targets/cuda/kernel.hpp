@@ -28,8 +28,9 @@ class Kernel final : public DeviceKernel {
   size_t subGroupSize() const override { return subGroupSize_; }
   Size3 suggestedLocalSize(const NdRange& range, unsigned computeUnits) const override;
 
-  /// Makes sure of a variant that suits the launch. Throws Error.
-  void compile(const KernelLaunch& launch);
+  /// Makes sure of a variant that suits the launch, and that is not the quick one if it is for keeps. Throws
+  /// Error.
+  void compile(const KernelLaunch& launch, bool isForKeeps);
   void issue(const KernelLaunch& launch, gpu::Bindings& bindings);
 
  private:
@@ -40,7 +41,6 @@ class Kernel final : public DeviceKernel {
     CUfunction function = nullptr;
   };
   struct History {
-    uint64_t quickLaunches = 0;
     uint64_t quickSince = 0;
     /// The scalar arguments that every large launch so far has agreed on.
     std::vector<Facts::Value> steady;
@@ -52,7 +52,7 @@ class Kernel final : public DeviceKernel {
   Size3 localSizeOf(const KernelLaunch& launch) const;
   Facts factsOf(const KernelLaunch& launch) const;
   const Loaded* find(const KernelLaunch& launch, const Facts& known) const;
-  bool deservesTuning(const KernelLaunch& launch);
+  bool deservesTuning(const KernelLaunch& launch) const;
   bool deservesFolding(const KernelLaunch& launch);
   void add(const KernelLaunch& launch, Facts facts, bool preferred);
 

@@ -83,13 +83,17 @@ void Executor::issueBatch(const Batch& batch) {
   const auto issueSteps = [&] {
     for (const Operation& step : *batch.steps) issue(step, LaneState::Busy);
   };
+  const std::scoped_lock lock(batch.compiled->mutex);
+  for (const Operation& step : *batch.steps) {
+    const auto* launch = std::get_if<KernelLaunch>(&step.work);
+    if (launch != nullptr && !batch.compiled->form) programOf(*launch).tune(*launch);
+  }
   if (!std::ranges::all_of(*batch.steps, isSelfContained)) return issueSteps();
   // A memory object keeps its address on the device, so a recording stays valid.
   for (const Operation& step : *batch.steps) {
     if (const auto* launch = std::get_if<KernelLaunch>(&step.work)) programOf(*launch).construct(stream_);
     step.forEachUse([this](const MemoryUse& use) { use.claim(&transfers_); });
   }
-  const std::scoped_lock lock(batch.compiled->mutex);
   if (!batch.compiled->form) batch.compiled->form = stream_.record(issueSteps);
   if (!batch.compiled->form) return issueSteps();
   stream_.replay(batch.compiled->form.get());

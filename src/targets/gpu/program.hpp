@@ -41,6 +41,8 @@ class Program : public DeviceProgram {
 
   /// Compiles what the launch and the constructors need. Throws Error.
   void prepare(const KernelLaunch& launch);
+  /// The launch will be repeated without another `prepare`, so it is worth the best code.
+  virtual void tune(const KernelLaunch& /*launch*/) {}
   /// Runs the constructors of the variables, unless they have run.
   void construct(Stream& stream);
   /// Brings the launch's memory to the device, and puts it on the stream. Waits for one that prints.
