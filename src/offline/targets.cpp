@@ -12,6 +12,11 @@
 #include "targets/cuda/codegen/generate.hpp"
 #include "targets/cuda/stored_code.hpp"
 #endif
+#ifdef POCLSTATIC_LEVEL_ZERO
+#include <spirv-tools/libspirv.hpp>
+
+#include "targets/level_zero/codegen/code.hpp"
+#endif
 
 namespace poclstatic::offline {
 namespace {
@@ -50,6 +55,19 @@ std::vector<Target> allTargets() {
            return KernelCode{readable ? variant.code : cuda::packVariant(variant)};
          }});
   }
+#endif
+#ifdef POCLSTATIC_LEVEL_ZERO
+  targets.push_back(
+      {level_zero::storedTarget, [](const Module& module, const KernelInfo& kernel, bool readable) {
+         const level_zero::Code code = level_zero::generateSpirv(module, kernel, level_zero::storedDialect);
+         if (!readable) return KernelCode{level_zero::packCode(code)};
+         KernelCode text;
+         const auto* words = reinterpret_cast<const uint32_t*>(code.bytes.data());
+         require(spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_6)
+                     .Disassemble(words, code.bytes.size() / 4, &text.bytes),
+                 CL_BUILD_PROGRAM_FAILURE, "the SPIR-V cannot be disassembled");
+         return text;
+       }});
 #endif
   return targets;
 }

@@ -131,3 +131,14 @@ TEST_CASE_METHOD(Gpu, "threads build programs and launch one kernel at once") {
   threads.clear();
   for (int index = 0; index < 4; ++index) CHECK(results[index] == counting(3, 300 + index));
 }
+
+TEST_CASE_METHOD(Gpu, "a binary with SPIR-V from poclstatic-cc runs") {
+  const std::string source = "constant int by[] = {3, 5}; kernel void k(global int* v) { v[1] *= by[v[1]]; }";
+  CHECK_THAT(compileOffline(source, "--target=spirv --emit=assembly"),
+             ContainsSubstring("OpEntryPoint Kernel"));
+  const Program loaded = fromBinary(compileOffline(source, "--target=spirv"));
+  check(clBuildProgram(loaded, 1, &device, "", nullptr, nullptr));
+  const auto values = buffer(counting(2));
+  run(kernel(loaded, "k"), {{1}}, values);
+  CHECK(read(values)[1] == 5);
+}

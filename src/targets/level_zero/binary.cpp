@@ -1,6 +1,7 @@
 #include "targets/level_zero/binary.hpp"
 
 #include "compiler/cache.hpp"
+#include "compiler/native_code.hpp"
 #include "compiler/serialise.hpp"
 
 namespace poclstatic::level_zero {
@@ -11,6 +12,8 @@ void fields(auto& archive, Any<Code> auto& code) {
   archive(code.bytes, code.parameters, code.constants, code.usesScratch, code.usesSubGroups,
           code.dividesExactly);
 }
+
+std::string packCode(const Code& code) { return serialise(code); }
 
 namespace {
 
@@ -78,7 +81,12 @@ ModuleOwner obtainModule(const Hardware& hardware, const Module& program, const 
     return cached;
 
   Code& code = binary.code;
-  code = generateSpirv(program, kernel, dialect);
+  if (const std::string* stored = findNativeCode(program, storedTarget, kernel);
+      stored && dialect == storedDialect) {
+    Reader{*stored}(code);
+  } else {
+    code = generateSpirv(program, kernel, dialect);
+  }
   constexpr size_t maxParameters = 255;
   require(
       code.parameters.size() <= std::min(maxParameters, hardware.modules.maxArgumentsSize / sizeof(uint64_t)),

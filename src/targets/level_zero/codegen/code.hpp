@@ -16,6 +16,7 @@ struct Dialect {
   bool nonUniformGroups = false;
   uint32_t usualSubGroupSize = 16;
 
+  bool operator==(const Dialect&) const = default;
   uint32_t subGroupSize(const KernelInfo& kernel) const {
     return kernel.requiredSubGroupSize != 0 ? kernel.requiredSubGroupSize : usualSubGroupSize;
   }
@@ -48,6 +49,11 @@ struct Code {
   bool usesSubGroups = false;
   bool dividesExactly = false;
 };
+
+/// What a program binary may hold, and under which name. A device of another dialect gets code of its own.
+inline constexpr Dialect storedDialect{.doubles = true, .nonUniformGroups = true};
+inline constexpr const char* storedTarget = "spirv";
+std::string packCode(const Code& code);
 
 /// Thread-safe. Throws Error.
 Code generateSpirv(const Module& program, const KernelInfo& kernel, const Dialect& dialect);
