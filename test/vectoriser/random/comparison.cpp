@@ -71,6 +71,7 @@ const std::vector<std::string>& plans() {
       tuned("-poclstatic-width=4 -poclstatic-registers=2 -poclstatic-rows=2"),
       tuned("-poclstatic-width=8 -poclstatic-registers=1 -poclstatic-rows=2"),
       tuned("-poclstatic-width=16 -poclstatic-registers=2"),
+      tuned("-poclstatic-width=64 -poclstatic-registers=1 -poclstatic-rows=1"),
       tuned("-poclstatic-width=2 -poclstatic-axis=1 -poclstatic-rows=2"),
   };
   return all;

@@ -17,6 +17,7 @@ typedef struct { uint first; ushort second, third; } Triple;
 typedef struct { char tag; uint count; ushort2 pair; struct { uint word; float real; } parts[2]; } Record;
 typedef union { ulong whole; uint words[2]; uchar bytes[8]; ushort4 shorts; Triple triple; } Mixed;
 constant uint primes[8] = {2, 3, 5, 7, 11, 13, 17, 19};
+constant uchar letters[64] = "The quick brown fox jumps over the lazy dog; 0123456789 +-*/<=>";
 #define KERNEL_PARAMETERS global uint* out, global uint* totals, global const uint* in, int width, uint rounds, \
                           Settings settings
 #define PARAMETERS KERNEL_PARAMETERS, int x, int y, uint item, uint items
@@ -26,6 +27,8 @@ constant uint primes[8] = {2, 3, 5, 7, 11, 13, 17, 19};
               get_global_size(0) * (y - get_global_offset(1) + get_global_size(1) * get_global_id(2)); \
   uint items = get_global_size(0) * get_global_size(1) * get_global_size(2);
 #define OWN(slot) out[item + (slot) * items]
+#define ACROSS (get_global_id(1) - get_global_offset(1) + \
+  get_global_size(1) * (get_global_id(0) - get_global_offset(0) + get_global_size(0) * get_global_id(2)))
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE)
 #define FOLD2(v) ((ulong)(v).x + 3 * (ulong)(v).y)
 #define FOLD3(v) (FOLD2(v) + 5 * (ulong)(v).z)
@@ -113,6 +116,9 @@ index: 0
   2 * x + $n
   3 * x
   x * width + $n
+  x * width + y
+  x * 2 / 3
+  x + (in[x] & 1)
   4000 - x
   clamp(x - $n, 0, width - 1) + y * width
   min(x + $n, width)
@@ -175,6 +181,9 @@ u: 1u
   search($u, $u)
   outlined($u)
   primes[$u % 8]
+  (uint)letters[$u & 63]
+  (uint)((global const uchar*)in)[(uchar)$u]
+  in[$u & 31]
   (uint)settings.table[$u % 3]
   (uint)bytes[$u % 12]
   (uint)mixed.bytes[$u % 8]
@@ -282,6 +291,7 @@ simple: ;
 store: ;
   3* OWN(1 + $n % 2) += $u;
   OWN(3) = $u;
+  out[46 * items + ACROSS] = $u;
   out[4 * items + 3 * item + $n % 3] = $u;
   out[8 * items - 1 - item] = $u;
   ((global uchar*)(out + 8 * items))[item] = $u;
@@ -297,6 +307,8 @@ atomic: ;
   atom_add((global ulong*)&totals[12], wide);
   atomic_add(&totals[0], outlined(atomic_inc(&totals[14])));
   { uint by = $u, old = 0, seen; while ((seen = atomic_cmpxchg(&totals[15], old, old + by)) != old) old = seen; }
+  { volatile global uint* at = &totals[16]; float by = $u & 3; uint old; do old = *at;
+    while (atomic_cmpxchg(at, old, as_uint(as_float(old) + by)) != old); }
   $uvar = atomic_xchg(&OWN(2), $u);
 vectors: ;
   4* v0 = $v;
@@ -344,6 +356,7 @@ statement: ;
   for (int i = x + y; i < 4200; i += 1024 + get_global_size(0)) { $uvar = $uvar * 5 + in[i]; $simple }
   for (int i = 0; i < width; ++i) $uvar = $uvar * 3 + in[(x & 31) * width + i];
   for (int i = 0; i < width; ++i) $fvar += (float)(in[i * width + x] & 15) * (in[y * width + i] & 7);
+  for (int start = $index, i = start; i < start + (int)($uniform % 9); ++i) { $uvar += in[i]; $simple }
   switch ($u % 5) { case 0: $statement case 1: $simple break; case 3: $statement break; default: $simple }
   { uint left = $u % 3; switch ($u & 3) { case 0: do { $simple case 2: $simple } while (left-- > 0); } }
   { uint left = $u % 4; if ($test) goto @b; @a: $simple @b: $simple if (left-- > 0) goto @a; }
@@ -400,7 +413,17 @@ alone: ;
   x = get_group_id(0) * get_local_size(0) + get_local_id(0); $block
   2* $statement if ($test) return; $statement
   for (uint turn = 0; turn < rounds; ++turn) { $statement if ($test) return; }
+byte: (uchar)x
+  2* ((global const uchar*)in)[$index]
+  (uchar)$uniform
+  -- expressions
+  (uchar)($byte + $byte)
+  (uchar)(($byte + 2 * $byte) >> 2)
+  $binary($byte, $byte)
+  letters[$byte & 63]
+  (uchar)($byte < $byte ? $byte : 0)
 body: ;
+  if ($test) ((global uchar*)(out + 8 * items))[item] = $byte; return;
   5* $alone
   3* $together $simple
   $together $together

@@ -20,8 +20,8 @@ struct Derivation {
 /// A kernel without races or undefined behaviour, and a launch for it. Most are small.
 struct RandomKernel {
   static constexpr size_t inputSize = 1 << 16;
-  static constexpr size_t outputsPerItem = 46;
-  static constexpr size_t totalCount = 16;
+  static constexpr size_t outputsPerItem = 47;
+  static constexpr size_t totalCount = 17;
   static constexpr size_t largestGroup = 256;
 
   explicit RandomKernel(uint32_t seed);
