@@ -2,6 +2,7 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclGroup.h>
+#include <clang/AST/Expr.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 
 namespace poclstatic {
@@ -18,6 +19,13 @@ struct Extent {
   uint64_t members = 1;
   uint64_t lanes = 0;
 };
+
+uint64_t loopDepthOf(const clang::Stmt* statement) {
+  if (!statement || llvm::isa<clang::Expr>(statement)) return 0;
+  uint64_t depth = 0;
+  for (const clang::Stmt* child : statement->children()) depth = std::max(depth, loopDepthOf(child));
+  return depth + llvm::isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt>(statement);
+}
 
 class DeclarationLimits final : public clang::MultiplexConsumer {
  public:
@@ -69,6 +77,8 @@ class DeclarationLimits final : public clang::MultiplexConsumer {
       }
     } else if (const auto* scope = llvm::dyn_cast<clang::DeclContext>(&declaration)) {
       for (clang::Decl* inner : scope->decls()) check(*inner);
+      if (loopDepthOf(declaration.getBody()) > maxDepth)
+        refuse(declaration, "the function's loops are more than " + llvm::Twine(maxDepth) + " levels deep");
     }
   }
 

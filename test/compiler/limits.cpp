@@ -57,7 +57,7 @@ struct CappedFixture : CompilerFixture {
 
 }  // namespace
 
-TEST_CASE_METHOD(CappedFixture, "source past a limit is refused, and the next build works") {
+TEST_CASE_METHOD(CappedFixture, "source past a limit is refused, and the next build works", "[cpu]") {
   const auto [source, message] = GENERATE(table<std::string, std::string>({
       {std::string(65 << 20, ' '), "larger than"},
       {storing(repeat("*out + ", 100'000) + "1"), "operators"},
@@ -68,6 +68,7 @@ TEST_CASE_METHOD(CappedFixture, "source past a limit is refused, and the next bu
       {doubling("") + "M40", "tokens"},
       {doubling(";") + withBody("M40"), "statements"},
       {"#define P(a) a##a\n#define D(a) P(a)\n" + repeat("D(", 40) + "x" + repeat(")", 40), "longer than"},
+      {withBody(repeat("while (a--)", 1000) + ";"), "loops"},
       {"#include \"/dev/zero\"", "not found"},
       {"constant int a" + repeat("[1]", 1000) + ";", "dimensions"},
       {"typedef int S0;" + series(20'000, "typedef struct { S@ a; } S#;"), "levels deep"},
