@@ -10,6 +10,12 @@
 
 namespace test {
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+inline constexpr int manyEvents = 50'000;
+#else
+inline constexpr int manyEvents = 1'000'000;
+#endif
+
 inline constexpr const char* addSource =
     "kernel void add(global int* v, int n) { v[get_global_id(0)] += n; }";
 /// Waits for the host, so it can never run inside an enqueue.

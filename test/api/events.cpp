@@ -218,7 +218,7 @@ TEST_CASE_METHOD(ApiFixture, "a chain of a million events completes or fails wit
   const Memory value = plainBuffer(4);
   const Event head = userEvent();
   Event last = marker(queue, {head});
-  for (int link = 0; link < 1'000'000; ++link) {
+  for (int link = 0; link < manyEvents; ++link) {
     last =
         link % 16 == 0 ? store(queues[link / 16 % 2], value, link, {last}) : marker(queues[link % 2], {last});
     if (link % 4 == 0) marker(queues[1]);

@@ -71,7 +71,7 @@ TEST_CASE_METHOD(ApiFixture, "stale, mistyped and made-up handles get their erro
 
 TEST_CASE_METHOD(ApiFixture, "no handle is issued twice") {
   std::set<cl_event> seen;
-  constexpr size_t count = 600'000;  // past the generations of one slot
+  constexpr size_t count = manyEvents / 5 * 3;  // past the generations of one slot
   for (size_t index = 0; index < count; ++index) seen.insert(seen.end(), userEvent());
   CHECK(seen.size() == count);
 }

@@ -53,13 +53,16 @@ if cpp.get_id() == 'clang'
 endif
 foreach name, checker : checkers
   # LLVM has no type information to check against, and generated code no function signatures.
-  flags = ['-fsanitize=' + checker[0], '-fno-sanitize-recover=all', '-fno-sanitize=vptr', '-O1', '-g1']
+  flags = ['-fsanitize=' + checker[0], '-fno-sanitize-recover=all', '-fno-sanitize=vptr', '-g1']
+  # Optimising would take longer than the tests do.
+  flags += name.startswith('test-') ? '-O0' : '-O1'
   flags += cpp.get_supported_arguments('-fno-sanitize=function')
   executable(
     name,
     checker[1],
     instrumented,
     cpp_args: [object_args, flags],
+    cpp_pch: 'pch/standard.hpp',
     link_args: [flags, bundled_link_args],
     link_with: objects,
     dependencies: [dependencies, client, checker[2]],
