@@ -60,4 +60,5 @@ if get_option('tests') and has_compiler
     args: ['--suite', 'all', '--scale', '0.02', '--rounds', '1', '--slice', '1'],
     kwargs: test_options,
   )
+  test('checked-bench', find_program('../test/debugging/checked-bench'), args: bench, kwargs: test_options)
 endif

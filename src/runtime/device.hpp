@@ -107,7 +107,7 @@ class Device : public Object {
   T property(cl_device_info name) const {
     return properties_.get<T>(name);
   }
-  std::string name() const { return properties_.find(CL_DEVICE_NAME)->data(); }
+  const char* name() const { return properties_.find(CL_DEVICE_NAME)->c_str(); }
   const DeviceLimits& limits() const { return limits_; }
   const LanguageSupport& language() const { return language_; }
   Device* parent() const { return parent_.get(); }

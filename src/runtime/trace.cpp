@@ -65,7 +65,7 @@ class File {
     const Track track{entry->second, ++queueCount_};
     if (isNew) {
       name("process_name", placeOf(track.device, 0),
-           (device.parent() != nullptr ? "Part of " : "") + device.name());
+           std::string(device.parent() != nullptr ? "Part of " : "") + device.name());
     }
     name("thread_name", placeOf(track.device, track.queue), "Queue " + std::to_string(track.queue));
     return track;

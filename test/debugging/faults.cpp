@@ -214,6 +214,8 @@ TEST_CASE_METHOD(CaseFixture, "correct kernels are not reported, and give the sa
     const auto unchecked = launch(tried, "");
     const Setting checks("POCLSTATIC_CHECK", "all");
     CHECK(launch(tried, options) == unchecked);
-    CHECK(takeMessages() == std::vector<std::string>{});
+    const std::vector<std::string> messages = takeMessages();
+    CAPTURE(messages);
+    CHECK(messages.empty());
   }
 }

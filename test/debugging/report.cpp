@@ -57,7 +57,7 @@ TEST_CASE_METHOD(ListeningFixture, "the report is made on request, and follows t
   }
 }
 
-TEST_CASE_METHOD(ShellFixture, "poclstatic-cc prints the report") {
+TEST_CASE_METHOD(ShellFixture, "poclstatic-cc prints the report", "[cpu]") {
   CHECK_THAT(
       output("'" OFFLINE_COMPILER "' -poclstatic-report '" SOURCES "/fade.cl' -o fade.bin"),
       ContainsSubstring("kernel 'fade'") && ContainsSubstring("fade.cl:7: scalarised call of 'halfway'"));

@@ -31,8 +31,10 @@ class CheckBuilder : public llvm::IRBuilder<> {
 };
 
 /// The built-in functions, whose first parameter is the fence's flags.
-inline constexpr std::array groupBarrierNames{"_Z7barrierj", "_Z18work_group_barrierj", "_Z18work_group_barrierj12memory_scope"};
-inline constexpr std::array subGroupBarrierNames{"_Z17sub_group_barrierj", "_Z17sub_group_barrierj12memory_scope"};
+inline constexpr std::array groupBarrierNames{"_Z7barrierj", "_Z18work_group_barrierj",
+                                              "_Z18work_group_barrierj12memory_scope"};
+inline constexpr std::array subGroupBarrierNames{"_Z17sub_group_barrierj",
+                                                 "_Z17sub_group_barrierj12memory_scope"};
 
 /// The calls of a function that may not exist.
 llvm::SmallVector<llvm::CallInst*> callsOf(llvm::Module& module, llvm::StringRef name);

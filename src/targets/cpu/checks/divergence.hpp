@@ -5,7 +5,8 @@
 
 namespace poclstatic::cpu {
 
-/// Counts the work-items at each call of sub_group_barrier, before inlining confuses those with the library's.
+/// Counts the work-items at each call of sub_group_barrier, before inlining confuses those with the
+/// library's.
 void checkSubGroupBarriers(llvm::Module& module, const KernelInfo& info);
 
 /// Notes, in a kernel whose barriers have been inlined, what a report on each would need.

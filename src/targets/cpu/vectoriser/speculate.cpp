@@ -32,7 +32,8 @@ bool hasLastingEffect(const Instruction& instruction) {
     return !isPrimitive(getUnderlyingObject(store->getPointerOperand()), Primitive::Arena);
   }
   const auto primitive = primitiveOf(&instruction);
-  return !primitive && !isPrefetch(instruction) && !reportsFault(instruction) && instruction.mayWriteToMemory();
+  return !primitive && !isPrefetch(instruction) && !reportsFault(instruction) &&
+         instruction.mayWriteToMemory();
 }
 
 class Round {
