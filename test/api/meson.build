@@ -62,7 +62,6 @@ foreach name, checker : checkers
     checker[1],
     instrumented,
     cpp_args: [object_args, flags],
-    cpp_pch: 'pch/standard.hpp',
     link_args: [flags, bundled_link_args],
     link_with: objects,
     dependencies: [dependencies, client, checker[2]],
