@@ -4,6 +4,8 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include <deque>
+
 #include "runtime/error.hpp"
 
 namespace poclstatic {
@@ -34,7 +36,7 @@ class Inliner {
 
   /// Callees first, so that each is simplified once however often it is copied.
   void flatten(Function& function) {
-    SmallVector<CallInst*> calls;
+    std::deque<CallInst*> calls;
     const auto note = [&](Instruction& instruction) {
       auto* call = dyn_cast<CallInst>(&instruction);
       if (call && call->getCalledFunction() && !call->getCalledFunction()->isDeclaration())
@@ -47,13 +49,14 @@ class Inliner {
     }
     // Inlining moves what follows the call in its block.
     if (calls.size() > manyCalls) std::reverse(calls.begin(), calls.end());
-    for (size_t next = 0; next < calls.size(); ++next) {
-      Function& callee = *calls[next]->getCalledFunction();
+    for (; !calls.empty(); calls.pop_front()) {
+      Function& callee = *calls.front()->getCalledFunction();
       // A long chain of calls is copied once from the top, and not again at every link.
-      const bool isLink = depth_ >= deepCalls && callee.hasOneUse() && mayCopy(callee) && !verdicts_.contains(&callee);
+      const bool isLink =
+          depth_ >= deepCalls && callee.hasOneUse() && mayCopy(callee) && !verdicts_.contains(&callee);
       if (!isLink && !isInlined(callee)) continue;
       InlineFunctionInfo info;
-      InlineFunction(*calls[next], info);
+      InlineFunction(*calls.front(), info);
       for (CallBase* inner : isLink ? ArrayRef(info.InlinedCallSites) : ArrayRef<CallBase*>()) note(*inner);
       needsTidying |= !info.StaticAllocas.empty();
       if (callee.use_empty()) callee.dropAllReferences();
@@ -77,8 +80,9 @@ class Inliner {
     if (!mustInline_(callee)) return verdicts_[&callee] = false;
     forced_ += growth;
     if (forced_ > forcedBudget) {
-      fail(CL_OUT_OF_RESOURCES, "the functions that use barriers or work-item functions would add more than " +
-                                    std::to_string(forcedBudget) + " instructions to the kernel");
+      fail(CL_OUT_OF_RESOURCES,
+           "the functions that use barriers or work-item functions would add more than " +
+               std::to_string(forcedBudget) + " instructions to the kernel");
     }
     return verdicts_[&callee] = true;
   }

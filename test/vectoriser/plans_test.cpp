@@ -276,7 +276,10 @@ TEST_CASE("A kernel that is one long block gives the right result") {
   for (cl_uint step = 0; step < steps; ++step)
     source += "a = a * 3 + b; b ^= a >> " + std::to_string(step % 31) + ";";
   for (cl_uint& a : expected) {
-    for (cl_uint step = 0, b = 1; step < steps; b ^= a >> step++ % 31) a = a * 3 + b;
+    for (cl_uint step = 0, b = 1; step < steps; ++step) {
+      a = a * 3 + b;
+      b ^= a >> step % 31;
+    }
   }
   cl.run(cl.kernel(source + "io[get_global_id(0)] = a; }"), {{20}}, io);
   CHECK(cl.read(io) == expected);

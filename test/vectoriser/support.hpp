@@ -17,7 +17,7 @@ inline std::string eachTier() {
 }
 
 template <class Formula>
-Words table(size_t count, Formula formula) {
+Words table(size_t count, const Formula& formula) {
   Words words(count);
   for (cl_uint index = 0; index < count; ++index) words[index] = formula(index);
   return words;

@@ -164,8 +164,10 @@ std::unique_ptr<Image> linkObject(const std::string& object) {
   const std::span code = image->code;
   image->entry = linker.link(code.data());
   image->sectionAddresses = linker.sectionAddresses();
-  __builtin___clear_cache(reinterpret_cast<char*>(code.data()), reinterpret_cast<char*>(code.data() + code.size()));
-  if (mprotect(code.data(), code.size(), PROT_READ | PROT_EXEC) != 0) refuseToLoad("the system forbids executable memory");
+  __builtin___clear_cache(reinterpret_cast<char*>(code.data()),
+                          reinterpret_cast<char*>(code.data() + code.size()));
+  if (mprotect(code.data(), code.size(), PROT_READ | PROT_EXEC) != 0)
+    refuseToLoad("the system forbids executable memory");
   return image;
 }
 

@@ -138,7 +138,9 @@ class Cutter {
   /// Stores them where they are defined and loads them where they are used, so that they cross nothing.
   void houseLongLivedValues() {
     // Addresses and what is pure may depend on the tile, which differs between regions.
-    const auto isLoaded = [](const Value* value) { return isa<Instruction>(value) && !isPure(*cast<Instruction>(value)); };
+    const auto isLoaded = [](const Value* value) {
+      return isa<Instruction>(value) && !isPure(*cast<Instruction>(value));
+    };
     SmallVector<Instruction*> longLived;
     for (Instruction& value : instructions(kernel_)) {
       if (!value.getType()->isPointerTy() && (isLoaded(&value) || any_of(value.operand_values(), isLoaded)) &&
@@ -151,7 +153,8 @@ class Cutter {
       DenseMap<Instruction*, Value*> loads;  // by where they stand
       for (Use& use : make_early_inc_range(value->uses())) {
         if (blockOf(use) == value->getParent()) continue;
-        Instruction* user = isa<PHINode>(use.getUser()) ? blockOf(use)->getTerminator() : cast<Instruction>(use.getUser());
+        Instruction* user =
+            isa<PHINode>(use.getUser()) ? blockOf(use)->getTerminator() : cast<Instruction>(use.getUser());
         IRBuilder<> builder(user);
         Value*& load = loads[user];
         if (!load) load = restore(builder, value);
