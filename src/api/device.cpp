@@ -59,7 +59,8 @@ void describe(const Device& device, cl_device_info name, InfoReply reply) {
 
 bool isRootDevice(cl_device_id handle) {
   const Ref<Object> device = Loans::hold(handle);
-  return device && Object::find(handle, Device::kind) != nullptr && static_cast<const Device&>(*device).parent() == nullptr;
+  return device && Object::find(handle, Device::kind) != nullptr &&
+         static_cast<const Device&>(*device).parent() == nullptr;
 }
 
 struct Partition {

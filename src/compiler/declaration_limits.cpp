@@ -58,7 +58,8 @@ class DeclarationLimits final : public clang::MultiplexConsumer {
     bool isPointedTo = false;
     for (; depth <= maxDepth && (type->isArrayType() || type->isPointerType()); ++depth) {
       isPointedTo |= type->isPointerType();
-      type = type->isArrayType() ? type->getArrayElementTypeNoTypeQual() : type->getPointeeType().getTypePtr();
+      type =
+          type->isArrayType() ? type->getArrayElementTypeNoTypeQual() : type->getPointeeType().getTypePtr();
     }
     Extent extent = isPointedTo ? Extent() : records_.lookup(type->getAsRecordDecl());
     extent.depth += depth;

@@ -1,13 +1,13 @@
 #include "compiler/isolation.hpp"
 
 #include <clang/Basic/Stack.h>
+#include <cxxabi.h>
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/MemAlloc.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 #include <unwind.h>
-#include <cxxabi.h>
 
 #include <array>
 #include <atomic>

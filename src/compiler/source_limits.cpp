@@ -8,7 +8,7 @@ namespace poclstatic {
 namespace {
 
 constexpr size_t maxTokens = 16'000'000;
-constexpr size_t bytesPerToken = 16;  // Pasting can double a token's length at every step.
+constexpr size_t bytesPerToken = 16;         // Pasting can double a token's length at every step.
 constexpr size_t maxMacroToken = 128 << 10;  // Clang takes quadratic time to make a string of one.
 constexpr size_t tokensPerInclude = 200;
 constexpr size_t maxStatements = 500'000;

@@ -77,7 +77,8 @@ class SlotTable {
     Block* block = blocks_[index / blockSize].load(std::memory_order_acquire);
     // Objects that were made in turn, perhaps for different threads, do not share a cache line.
     constexpr uint32_t spread = 8;
-    return block != nullptr ? &(*block)[index * spread % blockSize + index % blockSize / (blockSize / spread)] : nullptr;
+    return block != nullptr ? &(*block)[index * spread % blockSize + index % blockSize / (blockSize / spread)]
+                            : nullptr;
   }
 
   uint32_t take() {

@@ -70,14 +70,15 @@ TEST_CASE_METHOD(SpirvFixture, "the queries list exactly the capabilities that b
 }
 
 TEST_CASE_METHOD(SpirvFixture, "loops, switches and phis") {
-  // Two cases share a block, so the phi has more edges than parents.
+  // Two cases share a block, so the phi has more edges than parents. OpLoopMerge is early, as from
+  // llvm-spirv.
   CHECK(results(R"(
       OpBranch %loop
       %loop = OpLabel
       %i = OpPhi %ulong #ulong:0 %entry %next %loop; %sum = OpPhi %uint #uint:0 %entry %more %loop
       %next = OpIAdd %ulong %i #ulong:1; %more = OpIAdd %uint %sum #uint:10
-      %again = OpULessThan %bool %i %id
-      OpLoopMerge %done %loop Unroll; OpBranchConditional %again %loop %done
+      OpLoopMerge %done %loop Unroll; %again = OpULessThan %bool %i %id
+      OpBranchConditional %again %loop %done
       %done = OpLabel; %wide = OpShiftLeftLogical %ulong %id #uint:32
       OpSwitch %wide %other 0x100000000 %join 0x300000000 %join
       %other = OpLabel; OpBranch %join

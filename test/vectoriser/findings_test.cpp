@@ -18,7 +18,9 @@ TEST_CASE_METHOD(Fixture, "Kernels that once went wrong are right under every pl
   std::ranges::generate(input, std::mt19937());
   const auto results = [&](const std::string& options) {
     const auto out = zeros<cl_uint>(1024);
-    run(kernel("kernel void k(global uint* out, global const uint* in) { int x = get_global_id(0);" + body + "}", options),
+    run(kernel(
+            "kernel void k(global uint* out, global const uint* in) { int x = get_global_id(0);" + body + "}",
+            options),
         range, out, buffer(input));
     return read(out);
   };

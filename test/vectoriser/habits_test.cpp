@@ -6,23 +6,23 @@
 using namespace test;
 
 TEST_CASE_METHOD(Fixture, "Undefined but common habits neither hang nor crash", "[cpu]") {
-  const std::string habit = GENERATE(
-      as<std::string>{}, "if (me >= 5) return; s[me] = me; SYNC; a = s[4 - me];",
-      "if (me == 0) return; SYNC; for (int i = 0; i < 3; ++i) { if (me == i + 1) return; SYNC; }",
-      "if (me & 1) { s[me] = a; SYNC; a = s[1]; }",
-      "if (me & 1) { a = 1; SYNC; a += s[0]; } else { s[me] = 2; SYNC; } SYNC;",
-      "for (int i = me; i < 50; i += 16) { s[me] = i; SYNC; a += s[0]; } SYNC;",
-      "for (int i = 0; i != me; ++i) { SYNC; if (i == 3) continue; SYNC; }",
-      "for (int k = 0; k < 3; ++k) { for (int i = 0; i != me; ++i) SYNC; SYNC; }",
-      "while (true) { SYNC; if (++a > me) break; }", "if (me < 3) a = work_group_reduce_add(me);",
-      "if (me & 2) a = sub_group_broadcast(me, 999) + work_group_broadcast(me, 99999);",
-      "a = me / a + me % a + INT_MIN / (a - 1) + (long)me / (long)a + ((int4)me / a).w;",
-      "int unset; if (unset) a = unset; a += fallsOff(me); int* nowhere; if (a == -9) *nowhere = 0;",
-      "a = (int)(1e30f * me) + (me << (a + 40)) + (uint)NAN;", "a = s[me - 1] + s[me + 64];",
-      "int t[4] = {0}; t[me & 3] = 1; a = t[me % 6];",
-      "int t[40]; for (int i = 0; i <= 40; ++i) t[i] = i; a = t[me];",
-      "a = (*(global int4*)(out + 1)).x; *(global int8*)(out + 65 + 8 * me) = a;", "int4 v = me; a = v[me];",
-      "if (a == 0) __builtin_unreachable();");
+  const std::string habit =
+      GENERATE(as<std::string>{}, "if (me >= 5) return; s[me] = me; SYNC; a = s[4 - me];",
+               "if (me == 0) return; SYNC; for (int i = 0; i < 3; ++i) { if (me == i + 1) return; SYNC; }",
+               "if (me & 1) { s[me] = a; SYNC; a = s[1]; }",
+               "if (me & 1) { a = 1; SYNC; a += s[0]; } else { s[me] = 2; SYNC; } SYNC;",
+               "for (int i = me; i < 50; i += 16) { s[me] = i; SYNC; a += s[0]; } SYNC;",
+               "for (int i = 0; i != me; ++i) { SYNC; if (i == 3) continue; SYNC; }",
+               "for (int k = 0; k < 3; ++k) { for (int i = 0; i != me; ++i) SYNC; SYNC; }",
+               "while (true) { SYNC; if (++a > me) break; }", "if (me < 3) a = work_group_reduce_add(me);",
+               "if (me & 2) a = sub_group_broadcast(me, 999) + work_group_broadcast(me, 99999);",
+               "a = me / a + me % a + INT_MIN / (a - 1) + (long)me / (long)a + ((int4)me / a).w;",
+               "int unset; if (unset) a = unset; a += fallsOff(me); int* nowhere; if (a == -9) *nowhere = 0;",
+               "a = (int)(1e30f * me) + (me << (a + 40)) + (uint)NAN;", "a = s[me - 1] + s[me + 64];",
+               "int t[4] = {0}; t[me & 3] = 1; a = t[me % 6];",
+               "int t[40]; for (int i = 0; i <= 40; ++i) t[i] = i; a = t[me];",
+               "a = (*(global int4*)(out + 1)).x; *(global int8*)(out + 65 + 8 * me) = a;",
+               "int4 v = me; a = v[me];", "if (a == 0) __builtin_unreachable();");
   const std::string tier = GENERATE("reference", "generic", "tuned");
   CAPTURE(habit, tier);
   const Kernel habitual = kernel(R"(

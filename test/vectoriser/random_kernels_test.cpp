@@ -12,8 +12,9 @@ TEST_CASE("Random kernels give the same bits under every plan as unoptimised at 
   for (uint32_t seed = first; seed < first + count; ++seed) kernels.emplace_back(seed);
   Comparison comparison(kernels, route);
   for (const std::string& plan : plans()) {
-    CAPTURE(route, plan);
-    CHECK(comparison.difference(plan) == "");
+    const std::string difference = comparison.difference(plan);
+    CAPTURE(route, plan, difference);
+    CHECK(difference.empty());
   }
 }
 

@@ -148,7 +148,7 @@ Scenarios memoryScenarios() {
 }  // namespace test
 
 void* operator new(size_t size, std::align_val_t alignment) {
-  const bool fails = test::allocationsLeft > 0 && --test::allocationsLeft == 0;
+  const bool fails = test::allocationsLeft > 0 && test::allocationsLeft.fetch_sub(1) == 1;
   void* memory = fails ? nullptr : memalign(static_cast<size_t>(alignment), size);
   if (memory == nullptr) throw std::bad_alloc();
   return memory;

@@ -42,7 +42,8 @@ void addBarriersAtJoins(Function& kernel, unsigned axes) {
     }
     // A loop that is left from its header brings its own barriers there, along the edge not yet seen.
     const Loop* loop = order.loops().getLoopFor(block);
-    if (loop && loop->getHeader() == block && loop->isLoopExiting(block) && any_of(loop->blocks(), hasBarrier))
+    if (loop && loop->getHeader() == block && loop->isLoopExiting(block) &&
+        any_of(loop->blocks(), hasBarrier))
       reaching.insert(block);
     if (block->isEntryBlock() || hasBarrier(block)) {
       reaching.clear();
