@@ -30,6 +30,11 @@ TEST_CASE_METHOD(Gpu, "what the back end cannot take is rewritten, with the same
       {"constant short odd[] = {1, 3, 5}; constant struct { char c; int i; } pairs[] = {{1, 20}, {3, 40}};",
        "constant short* p = in[1] ? odd + 1 : 0; return p[in[1]] + pairs[in[1]].i + \"text\"[in[2]];",
        45 + 'x'},
+      {"", "int own; int* volatile p = in[1] ? &own : in; return !to_local(p) + 2 * !to_global(p);", 3},
+      {"",
+       "global atomic_float* f = (global atomic_float*)in; atomic_store(f, 1.5f); atomic_fetch_max(f, 4.0f);"
+       "return atomic_fetch_add(f, 1.0f) + rint(exp2((float)in[3]));",
+       12},
       {"constant uchar large[70000] = {[69999] = 9};", "return large[69998 + in[1]];", 9},
       {"",
        "int a[9] = {1, 2, 3}; __builtin_memmove(a + in[1], a, 4 * in[3]); return a[in[3]] + 10 * a[in[2]] + "
@@ -73,6 +78,25 @@ TEST_CASE_METHOD(Gpu, "ids and sub-groups are right across the grids of a long, 
   CHECK((read(out) == counting(out.count)));
 }
 
+TEST_CASE_METHOD(Gpu, "the sub-group functions that need no extension work, also in a short sub-group") {
+  const auto wrong = zeros<int>(24);
+  run(kernel(R"(
+    __attribute__((intel_reqd_sub_group_size(16))) kernel void compare(global int* wrong) {
+      const int lane = get_sub_group_local_id(), size = get_sub_group_size();
+      wrong[get_global_id(0)] =
+          (sub_group_reduce_add(lane + 1L) != size * (size + 1) / 2) |
+          (sub_group_scan_inclusive_add(0.5f) != (lane + 1) * 0.5f) << 1 |
+          (sub_group_scan_exclusive_min((char)-lane) != (lane ? 1 - lane : CHAR_MAX)) << 2 |
+          (sub_group_scan_exclusive_max((ushort)(40000 + lane)) != (lane ? 39999 + lane : 0)) << 3 |
+          (!sub_group_any(lane == 9) != (size == 8)) << 4 | (!sub_group_all(lane < 8) != (size == 16)) << 5 |
+          (sub_group_broadcast((long)lane << 40, 7) != 7L << 40) << 6 |
+          (sub_group_shuffle_xor(lane, 5) != (lane ^ 5)) << 7;
+    })",
+             "-cl-std=CL3.0"),
+      {{24}, {24}}, wrong);
+  CHECK(read(wrong) == std::vector<int>(24));
+}
+
 TEST_CASE_METHOD(Gpu, "launches that are in flight together each see their own image") {
   const Kernel measure = kernel(
       "kernel void measure(read_only image1d_t image, global int* out, int at) { out[at] = "
@@ -111,9 +135,9 @@ TEST_CASE_METHOD(Gpu, "a box larger than the driver's blocks arrives whole, both
 TEST_CASE_METHOD(Gpu, "threads build programs and launch one kernel at once") {
   const Program shared = build(incrementSource);
   std::array<std::vector<int>, 4> results;
-  std::vector<std::jthread> threads;
+  std::vector<std::jthread> threads(results.size());
   for (size_t index = 0; index < results.size(); ++index) {
-    threads.emplace_back([&, index] {
+    threads[index] = std::jthread([&, index] {
       const Queue own = create(clCreateCommandQueueWithProperties, context, device, nullptr);
       const Kernel increment = kernel(shared, "increment");
       const auto values = zeros<int>(3);

@@ -14,7 +14,7 @@
 namespace test_driver {
 
 inline Control& control() { return *testDriverControl(); }
-inline bool countDown(std::atomic<int>& count) { return count.load() > 0 && --count == 0; }
+inline bool countDown(std::atomic<int>& count) { return count.load() > 0 && count.fetch_sub(1) == 1; }
 
 /// Ends the process unless the rule has been kept.
 void expect(bool kept, const std::string& rule);

@@ -10,6 +10,7 @@ namespace {
 
 std::string_view mangled(const Type* type) {
   if (type->isIntegerTy(1)) return "b";
+  if (type->isPointerTy()) return "c";
   const auto kind = type->isIntegerTy() ? builtins::Kind::Unsigned : builtins::Kind::Float;
   return find_if(builtins::numberTypes,
                  [&](const builtins::NumberType& number) {

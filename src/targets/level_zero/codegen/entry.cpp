@@ -1,6 +1,5 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ConstantFolding.h>
-#include <llvm/IR/IntrinsicsSPIRV.h>
 #include <llvm/IR/ReplaceConstant.h>
 
 #include <spirv/unified1/spirv.hpp>
@@ -84,9 +83,14 @@ class Lowering {
       return inLocalBlock(builder_, offsetof(GridParameters, scratchOffset));
     }
     if (name == "is_local" || name == "is_private") {
-      Value* narrowed = builder_.CreateIntrinsic(
-          builder_.getPtrTy(name == "is_local" ? localSpace : privateSpace),
-          Intrinsic::spv_generic_cast_to_ptr_explicit, {pointerOperand(call, genericSpace)});
+      // With LLVM's intrinsic for this the pointers would not be to bytes, and Intel's compiler takes no
+      // others.
+      const bool isLocal = name == "is_local";
+      Value* storage = builder_.getInt32(isLocal ? spv::StorageClassWorkgroup : spv::StorageClassFunction);
+      Value* narrowed =
+          callSpirv(builder_, Twine("GenericCastToPtrExplicit_To") + (isLocal ? "Local" : "Private"),
+                    builder_.getPtrTy(isLocal ? localSpace : privateSpace),
+                    {pointerOperand(call, genericSpace), storage});
       return builder_.CreateZExt(builder_.CreateIsNotNull(narrowed), call.getType());
     }
     if (name != "image_format" && name != "invariant_load") refuse(name);

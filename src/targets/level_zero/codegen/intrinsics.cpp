@@ -1,5 +1,4 @@
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/IntrinsicsSPIRV.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "targets/level_zero/codegen/passes.hpp"
@@ -18,31 +17,11 @@ constexpr std::array driverFunctions{
 
 /// Those that the back end turns into one instruction.
 constexpr auto knownIntrinsics = std::to_array<Intrinsic::ID>({
-    Intrinsic::abs,
-    Intrinsic::ceil,
-    Intrinsic::copysign,
-    Intrinsic::ctlz,
-    Intrinsic::ctpop,
-    Intrinsic::cttz,
-    Intrinsic::fabs,
-    Intrinsic::floor,
-    Intrinsic::fma,
-    Intrinsic::maxnum,
-    Intrinsic::minnum,
-    Intrinsic::rint,
-    Intrinsic::round,
-    Intrinsic::roundeven,
-    Intrinsic::sadd_sat,
-    Intrinsic::smax,
-    Intrinsic::smin,
-    Intrinsic::sqrt,
-    Intrinsic::ssub_sat,
-    Intrinsic::trunc,
-    Intrinsic::uadd_sat,
-    Intrinsic::umax,
-    Intrinsic::umin,
-    Intrinsic::usub_sat,
-    Intrinsic::spv_generic_cast_to_ptr_explicit,
+    Intrinsic::abs,      Intrinsic::ceil, Intrinsic::copysign, Intrinsic::ctlz,      Intrinsic::ctpop,
+    Intrinsic::cttz,     Intrinsic::fabs, Intrinsic::floor,    Intrinsic::fma,       Intrinsic::maxnum,
+    Intrinsic::minnum,   Intrinsic::rint, Intrinsic::round,    Intrinsic::roundeven, Intrinsic::sadd_sat,
+    Intrinsic::smax,     Intrinsic::smin, Intrinsic::sqrt,     Intrinsic::ssub_sat,  Intrinsic::trunc,
+    Intrinsic::uadd_sat, Intrinsic::umax, Intrinsic::umin,     Intrinsic::usub_sat,
 });
 
 /// A move runs backwards if its target is the later.
@@ -126,7 +105,7 @@ void lowerArithmeticIntrinsics(Function& function) {
     auto* call = dyn_cast<IntrinsicInst>(&instruction);
     if (!call) return nullptr;
     const Intrinsic::ID id = call->getIntrinsicID();
-    if (isUsualNumber(call->getType()) || call->getType()->isPointerTy()) {
+    if (isUsualNumber(call->getType())) {
       if (is_contained(knownIntrinsics, id)) return nullptr;
       if (id == Intrinsic::fshl || id == Intrinsic::fshr)
         return funnelShift(builder, *call, id == Intrinsic::fshl);

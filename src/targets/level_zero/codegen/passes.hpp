@@ -44,7 +44,8 @@ void simplifyPointers(llvm::Module& module);
 void cancelTruncations(llvm::Function& function);
 
 /// Calls what the back end turns into the instruction or built-in variable of that name. A pointer among the
-/// operands points to the last operand's type, or to the result's if there is one.
+/// operands points to the last operand's type, or to the result's if there is one; to bytes, if that is a
+/// pointer.
 llvm::Value* callSpirv(llvm::IRBuilderBase& builder, const llvm::Twine& name, llvm::Type* result,
                        llvm::ArrayRef<llvm::Value*> operands = {});
 
