@@ -30,7 +30,7 @@ TEST_CASE_METHOD(Gpu, "what the back end cannot take is rewritten, with the same
       {"constant short odd[] = {1, 3, 5}; constant struct { char c; int i; } pairs[] = {{1, 20}, {3, 40}};",
        "constant short* p = in[1] ? odd + 1 : 0; return p[in[1]] + pairs[in[1]].i + \"text\"[in[2]];",
        45 + 'x'},
-      {"", "int own; int* volatile p = in[1] ? &own : in; return !to_local(p) + 2 * !to_global(p);", 3},
+      {"", "int own; int* volatile p = in[1] ? (int*)&own : in; return !to_local(p) + 2 * !to_global(p);", 3},
       {"",
        "global atomic_float* f = (global atomic_float*)in; atomic_store(f, 1.5f); atomic_fetch_max(f, 4.0f);"
        "return atomic_fetch_add(f, 1.0f) + rint(exp2((float)in[3]));",
