@@ -68,7 +68,8 @@ GpuDevice::Session& GpuDevice::session() {
 void GpuDevice::close() noexcept {
   if (generation_ != processGeneration()) return;
   try {
-    if (session().scheduler.drain(patienceAtExit)) stream().close();
+    if (session().scheduler.drain(patienceAtExit)) return stream().close();
+    stream().abandon();
   } catch (const std::exception&) {
     reportCurrentException(nullptr, "leaving the GPU");
   }

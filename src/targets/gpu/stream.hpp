@@ -96,6 +96,8 @@ class Stream {
 
   /// The process is exiting and the stream is idle. The driver's own exit handler is still to come.
   virtual void close() {}
+  /// The same for a stream that stays busy, and so goes on being polled.
+  virtual void abandon() {}
 };
 
 }  // namespace poclstatic::gpu

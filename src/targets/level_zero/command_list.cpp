@@ -13,8 +13,9 @@ constexpr uint32_t eventsPerPool = 256;
 uint64_t nanosecondsBetween(const ze_device_properties_t& device, uint64_t earlier, uint64_t later) {
   const uint64_t ticks =
       (later - earlier) & (UINT64_MAX >> (64 - std::clamp(device.timestampValidBits, 1U, 64U)));
-  return static_cast<uint64_t>(static_cast<double>(ticks) * 1e9 /
-                               static_cast<double>(device.timerResolution));
+  constexpr uint64_t second = 1'000'000'000;
+  return ticks / device.timerResolution * second +
+         ticks % device.timerResolution * second / device.timerResolution;
 }
 
 }  // namespace

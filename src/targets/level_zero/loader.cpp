@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdio>
-#include <cstdlib>
 #include <memory>
 
 #include "runtime/error.hpp"
@@ -14,14 +13,6 @@ namespace {
 
 constinit std::atomic<int32_t> callsInProgress{0};
 constinit std::atomic<bool> isExiting{false};
-
-/// A build can take longer than an exit should.
-void endCalls(int /*status*/, void* /*unused*/) {
-  constexpr long millisecond = 1'000'000;
-  isExiting.store(true);
-  for (int nap = 0; nap < 1000 && callsInProgress.load() != 0; ++nap)
-    napOn(callsInProgress, callsInProgress.load(), millisecond);
-}
 
 std::string describe(ze_result_t result) {
   switch (result) {
@@ -44,15 +35,21 @@ Call::Call() { ++callsInProgress; }
 Call::~Call() { --callsInProgress; }
 bool Call::isAllowed() { return !isExiting.load(); }
 
+/// A build can take longer than an exit should.
+void Call::endAll() {
+  constexpr long millisecond = 1'000'000;
+  isExiting.store(true);
+  for (int nap = 0; nap < 1000 && callsInProgress.load() != 0; ++nap)
+    napOn(callsInProgress, callsInProgress.load(), millisecond);
+}
+
 const Loader* Loader::open() {
   gpu::Library library("libze_loader.so.1");
   auto loader = std::make_unique<Loader>();
 #define POCLSTATIC_BIND(name) library.bind(loader->name.pointer, #name);
   POCLSTATIC_LEVEL_ZERO_FUNCTIONS(POCLSTATIC_BIND)
   const bool usable = library.isComplete() && loader->zeInit(ZE_INIT_FLAG_GPU_ONLY) == ZE_RESULT_SUCCESS;
-  if (!usable) return nullptr;
-  on_exit(endCalls, nullptr);
-  return loader.release();
+  return usable ? loader.release() : nullptr;
 }
 
 void check(ze_result_t result, const char* doing, cl_int outOfMemory) {

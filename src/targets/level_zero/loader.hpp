@@ -6,6 +6,8 @@
 
 #include <vector>
 
+#include "runtime/floating_point.hpp"
+
 namespace poclstatic::level_zero {
 
 // All are in version 1.2 of the specification.
@@ -25,15 +27,21 @@ namespace poclstatic::level_zero {
   F(zeModuleDestroy) F(zeModuleGetNativeBinary)
 // clang-format on
 
-/// Lives for one call. The loader takes itself apart when the process exits, while our threads may still be
-/// polling, so an exit handler that runs before that lets the calls in progress end and refuses all later.
+/// Lives for one call, and shields the driver from the host's floating-point mode.
 class Call {
  public:
   Call();
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
   ~Call();
+
+  /// Lets the calls in progress end, and refuses all later ones. The loader takes itself apart at the very
+  /// end of the process, whoever is inside it.
+  static void endAll();
   static bool isAllowed();
+
+ private:
+  DefaultFloatingPointMode mode_;
 };
 
 template <class Signature>

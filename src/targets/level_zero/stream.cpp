@@ -64,6 +64,12 @@ void Stream::release(uint64_t address) noexcept {
   list_.retire([this, address] { driver_.api.zeMemFree(driver_.context(), std::bit_cast<void*>(address)); });
 }
 
+std::shared_ptr<std::byte> Stream::provide(size_t size, size_t alignment) {
+  require(size <= hardware_.general.maxMemAllocSize, CL_OUT_OF_RESOURCES,
+          "that is more shared memory than the GPU's driver allows");
+  return driver_.allocateHost(size, alignment);
+}
+
 std::shared_ptr<void> Stream::pin(std::byte* pages, size_t /*size*/) {
   require(driver_.holds(addressOf(pages)), CL_OUT_OF_RESOURCES,
           "GPUs with different Level Zero drivers cannot share memory");

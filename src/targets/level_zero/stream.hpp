@@ -14,14 +14,13 @@ class Stream final : public gpu::Stream {
 
   uint64_t allocate(size_t size) override;
   void release(uint64_t address) noexcept override;
-  std::shared_ptr<std::byte> provide(size_t size, size_t alignment) override {
-    return driver_.allocateHost(size, alignment);
-  }
+  std::shared_ptr<std::byte> provide(size_t size, size_t alignment) override;
   std::shared_ptr<void> pin(std::byte* pages, size_t size) override;
   void copy(const gpu::Box& target, const gpu::Box& source, const Size3& extent) override;
   void fillWords(uint64_t address, uint32_t word, size_t count) override;
   std::unique_ptr<gpu::Fence> mark(bool timed) override { return list_.mark(timed); }
   void finish() override { list_.finish(); }
+  void abandon() override { Call::endAll(); }
 
  private:
   void copyDirectly(const gpu::Box& target, const gpu::Box& source, const Size3& extent);

@@ -20,7 +20,7 @@ void* consumerFunction(const char* name) {
   static void* const library = [] {
     const char* path = std::getenv("TEST_DRIVER_OPENCL");
     // Its calls of its own entry points must not end in the library under test.
-    void* opened = dlopen(path != nullptr ? path : "libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
+    void* opened = path != nullptr ? dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND) : nullptr;
     expect(opened != nullptr, "name an OpenCL library that loads in TEST_DRIVER_OPENCL");
     return opened;
   }();
