@@ -1,5 +1,7 @@
 # Each directory below appends to these lists. What every build has must not use LLVM.
 core_sources = []
+# Those of them that no launch or transfer runs, which are compiled for size.
+cold_sources = []
 # What only a build with the compiler has, and what takes its place in one without.
 sources = []
 substitute_sources = []
@@ -33,7 +35,15 @@ object_options = {
   'gnu_symbol_visibility': 'inlineshidden',
   'pic': true,
 }
-core = static_library('core', core_sources, cpp_args: [object_args, core_args], kwargs: object_options)
+hot_sources = []
+foreach source : core_sources
+  hot_sources += source in cold_sources ? [] : source
+endforeach
+cold_args = get_option('optimization') == '0' ? [] : '-Os'
+core = [
+  static_library('core', hot_sources, cpp_args: [object_args, core_args], kwargs: object_options),
+  static_library('cold', cold_sources, cpp_args: [object_args, core_args, cold_args], kwargs: object_options),
+]
 common = [
   core,
   static_library('drivers', driver_sources, cpp_args: [object_args, core_args, driver_args], kwargs: object_options),

@@ -23,3 +23,4 @@ api_sources = files(
   'unsupported.cpp',
 )
 core_sources += api_sources
+cold_sources += files('context.cpp', 'device.cpp', 'kernel_info.cpp', 'platform.cpp', 'program.cpp')

@@ -4,6 +4,7 @@ core_sources += custom_target(
   command: [find_program('identity.sh'), '@OUTPUT@', meson.current_source_dir() / '..'],
   build_always_stale: true,
 )
+cold_sources += files('binary.cpp', 'native_code.cpp')
 substitute_sources += files('absent.cpp')
 assert(cpp.has_header('spirv/unified1/spirv.hpp'), 'SPIRV-Headers was not found. Install spirv-headers.')
 if not has_compiler

@@ -26,3 +26,4 @@ runtime_sources = files(
   'trace.cpp',
 )
 core_sources += runtime_sources
+cold_sources += files('names.cpp', 'program.cpp', 'text.cpp', 'trace.cpp')

@@ -1,5 +1,6 @@
 subdir('cpu')
 core_sources += files('common_properties.cpp')
+cold_sources += files('common_properties.cpp')
 
 # The list of targets, and those that need a driver's header.
 driver_sources = files('targets.cpp')

@@ -152,6 +152,16 @@ TEST_CASE_METHOD(LevelFixture, "a function that needs every register still retur
   CHECK(read(values) == expected);
 }
 
+TEST_CASE_METHOD(LevelFixture, "three longs are narrowed to three bytes") {
+  const Kernel narrow = kernel(atEachLevel(R"(
+    kernel void narrow(global uchar* out, global long3* in) { vstore3(convert_uchar3(*in), 0, out); })",
+                                           "-poclstatic-width=1"),
+                               "narrow");
+  const auto out = zeros<cl_uchar>(4);
+  run(narrow, {{1}}, out, buffer<cl_long>({1, 2, 3, 4}));
+  CHECK(read(out) == std::vector<cl_uchar>{1, 2, 3, 0});
+}
+
 TEST_CASE_METHOD(LevelFixture, "tables, variables, calls and divergent control flow are linked") {
   const Kernel walk = kernel(atEachLevel(R"(
     constant int primes[] = {2, 3, 5, 7, 11, 13, 17, 19};

@@ -18,6 +18,7 @@ cpu_device_sources = files(
 subdir('checks')
 subdir('debugging')
 core_sources += cpu_device_sources
+cold_sources += files('properties.cpp', 'topology.cpp')
 
 subdir('codegen')
 subdir('vectoriser')

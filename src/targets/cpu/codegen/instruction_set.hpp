@@ -12,7 +12,7 @@ namespace poclstatic::cpu {
 struct Family {
   const char* triple;
   bool allocatesAcrossCalls;  // rightly; for AArch64 a function may lose its return address
-  bool minimaSeeSignallingNans;
+  bool needsArmFixes;
 };
 
 /// What a generation of processors has in common.

@@ -11,7 +11,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "runtime/error.hpp"
-#include "targets/cpu/codegen/signalling_nans.hpp"
+#include "targets/cpu/codegen/arm_fixes.hpp"
 
 namespace poclstatic::cpu {
 
@@ -93,7 +93,7 @@ std::string Machine::emitObject(llvm::Module& module, bool tuned) const {
   // Some of the back end's optimisations are quadratic in the number of blocks.
   constexpr size_t manyBlocks = 1500;
   for (Function& function : module) {
-    if (instructions_.level->family->minimaSeeSignallingNans) treatNansAlike(function);
+    if (instructions_.level->family->needsArmFixes) applyArmFixes(function);
     splitLongBlocks(function);
   }
   const bool isHuge = any_of(module, [](const Function& function) { return function.size() > manyBlocks; });

@@ -2,6 +2,7 @@ core_sources += files('facts.cpp', 'instruction_set.cpp', 'loaded_code.cpp')
 substitute_sources += files('absent.cpp', 'small_linker.cpp')
 sources += files(
   'ahead_of_time.cpp',
+  'arm_fixes.cpp',
   'atomic_extremes.cpp',
   'entry.cpp',
   'generate.cpp',
@@ -11,7 +12,6 @@ sources += files(
   'kernel_body.cpp',
   'machine.cpp',
   'memory_objects.cpp',
-  'signalling_nans.cpp',
   'orc_linker.cpp',
   'specialise.cpp',
   'tallies.cpp',
