@@ -83,8 +83,6 @@ class Lowering {
       return inLocalBlock(builder_, offsetof(GridParameters, scratchOffset));
     }
     if (name == "is_local" || name == "is_private") {
-      // With LLVM's intrinsic for this the pointers would not be to bytes, and Intel's compiler takes no
-      // others.
       const bool isLocal = name == "is_local";
       Value* storage = builder_.getInt32(isLocal ? spv::StorageClassWorkgroup : spv::StorageClassFunction);
       Value* narrowed =

@@ -125,6 +125,10 @@ Value* useIntegers(IRBuilderBase& builder, Instruction& instruction) {
                    type);
   } else if (auto* phi = dyn_cast<PHINode>(&instruction)) {
     return convert(builder, convertPhi(builder, *phi, passedType(type), pass), type);
+  } else if (auto* cast = dyn_cast<CallInst>(&instruction)) {
+    // Intel's compiler casts only pointers to bytes, and an index is what makes the back end see one.
+    cast->setArgOperand(0, builder.Insert(GetElementPtrInst::Create(
+                               builder.getInt8Ty(), cast->getArgOperand(0), builder.getInt64(0))));
   } else if (isa<SelectInst>(instruction)) {
     Value* chosen = pass(instruction.getOperand(1));
     return convert(builder,
