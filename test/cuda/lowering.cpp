@@ -92,8 +92,8 @@ void checkAll(const std::vector<Task>& tasks) {
     }
   }
   for (size_t index = 0; index < tasks.size(); ++index) {
-    CAPTURE(tasks[index].origin, tasks[index].kernel->name, tasks[index].capability);
-    CHECK(problems[index] == "");
+    CAPTURE(tasks[index].origin, tasks[index].kernel->name, tasks[index].capability, problems[index]);
+    CHECK(problems[index].empty());
   }
 }
 
