@@ -78,7 +78,12 @@ Variant generatePtx(const Module& program, const KernelInfo& kernel, const Facts
                   "loop-mssa(licm,loop-rotate),instcombine<no-verify-fixpoint>,simplifycfg,loop-simplify");
     planUnrolling(*entry);
   }
-  optimiser.runAll(*module, facts.quick);
+  if (facts.quick) {
+    tidy(*entry);
+    keepOnly(*module, References().from({entry}));
+  } else {
+    optimiser.runAll(*module);
+  }
   hoistLoads(*entry);
   for (Function& function : *module) {
     flattenSwitches(function);

@@ -33,7 +33,7 @@ class Optimiser {
   ~Optimiser();
 
   void run(llvm::Function& function, llvm::StringRef pipeline);
-  void runAll(llvm::Module& module, bool quickly = false);
+  void runAll(llvm::Module& module);
 
  private:
   struct Managers;

@@ -93,9 +93,8 @@ void Optimiser::run(Function& function, StringRef pipeline) {
   managers_->functions.clear();
 }
 
-void Optimiser::runAll(llvm::Module& module, bool quickly) {
-  managers_->builder.buildPerModuleDefaultPipeline(quickly ? OptimizationLevel::O1 : OptimizationLevel::O3)
-      .run(module, managers_->modules);
+void Optimiser::runAll(llvm::Module& module) {
+  managers_->builder.buildPerModuleDefaultPipeline(OptimizationLevel::O3).run(module, managers_->modules);
 }
 
 void requireWellFormed(const llvm::Module& module) {
