@@ -16,6 +16,9 @@ using namespace llvm;
 
 namespace {
 
+/// In instructions. On more, the optimiser saves the later steps more time than it takes.
+constexpr unsigned maxUnoptimisedSize = 1000;
+
 std::unique_ptr<TargetMachine> createMachine(unsigned capability, bool quick) {
   static const Triple triple("nvptx64-nvidia-cuda");
   static const Target* const target = [] {
@@ -78,7 +81,7 @@ Variant generatePtx(const Module& program, const KernelInfo& kernel, const Facts
                   "loop-mssa(licm,loop-rotate),instcombine<no-verify-fixpoint>,simplifycfg,loop-simplify");
     planUnrolling(*entry);
   }
-  if (facts.quick) {
+  if (facts.quick && module->getInstructionCount() <= maxUnoptimisedSize) {
     tidy(*entry);
     keepOnly(*module, References().from({entry}));
   } else {
