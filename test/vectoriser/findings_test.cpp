@@ -13,6 +13,9 @@ TEST_CASE_METHOD(Fixture, "Kernels that once went wrong are right under every pl
       {"a guess is tested after another path's store",
        "if (in[x] & 1) goto add; if (x == 1) { out[0] = 1; add: out[1 + x] += 1; } out[512 + x] = x;",
        {{131}, {1}}},
+      {"a lone lane of a truncated vector is stored too wide",
+       "uint word = in[x]; ((uchar*)&word)[in[1] & 3] = word; out[x] = word;",
+       {{16}, {16}}},
   }));
   std::vector<cl_uint> input(1024);
   std::ranges::generate(input, std::mt19937());

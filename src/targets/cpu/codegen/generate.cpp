@@ -13,6 +13,7 @@
 #include "targets/cpu/codegen/half_intrinsics.hpp"
 #include "targets/cpu/codegen/hints.hpp"
 #include "targets/cpu/codegen/kernel_body.hpp"
+#include "targets/cpu/codegen/lone_stores.hpp"
 #include "targets/cpu/codegen/machine.hpp"
 #include "targets/cpu/codegen/memory_objects.hpp"
 #include "targets/cpu/codegen/specialise.hpp"
@@ -126,6 +127,7 @@ class Generator {
     skipIdleExtremes(*entry);
     if (!isPlain_) optimiseDriver(*entry, variant_.tuned);
     if (variant_.tuned && hasScalarLoops_) vectoriseInnerLoops(*entry);
+    unmaskLoneStores(*entry);
     for (Function& function : *module_) relaxAlignment(function);
     for (Function& function : *module_) widenHalfIntrinsics(function);
     instruments_.beforeEmitting(*entry);

@@ -10,6 +10,7 @@ sources += files(
   'half_intrinsics.cpp',
   'group_ids.cpp',
   'kernel_body.cpp',
+  'lone_stores.cpp',
   'machine.cpp',
   'memory_objects.cpp',
   'orc_linker.cpp',
