@@ -16,6 +16,13 @@ TEST_CASE_METHOD(Fixture, "Kernels that once went wrong are right under every pl
       {"a lone lane of a truncated vector is stored too wide",
        "uint word = in[x]; ((uchar*)&word)[in[1] & 3] = word; out[x] = word;",
        {{16}, {16}}},
+      {"a private array's address is carried into a region with another tile",
+       "local uint s[64]; uint first[24], second[24], me = get_local_id(0) + 16 * get_local_id(1), a = 0;"
+       "for (uint i = 0; i < 20 + in[1] % 4; ++i) first[i] = i + me; s[me] = first[in[x] % 20];"
+       "barrier(CLK_LOCAL_MEM_FENCE);"
+       "if (x < 9) for (uint i = 0; i < 20 + in[2] % 4; ++i) second[i] = s[i] * me;"
+       "if (x < 9) a = second[in[x] % 20]; out[me] = a;",
+       {{16, 3}, {16, 3}}},
   }));
   std::vector<cl_uint> input(1024);
   std::ranges::generate(input, std::mt19937());

@@ -1,5 +1,6 @@
 #include "targets/cpu/vectoriser/regions.hpp"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -42,6 +43,7 @@ class Cutter {
       regions_.list.push_back({&kernel_, {}, true});
       return regions_;
     }
+    localiseTileValues();
     normaliseControlFlow(kernel_);
     splitAtBarriers();
     if (starts_.size() > manyCrossings) houseLongLivedValues();
@@ -52,6 +54,40 @@ class Cutter {
   }
 
  private:
+  /// Each region has a tile of its own, so what depends on the tile is computed anew wherever it is used.
+  void localiseTileValues() {
+    removeUnreachableBlocks(kernel_);
+    SetVector<Value*> ofTile;
+    SmallVector<Instruction*> others;
+    const auto isOfTile = [&](Value* value) { return ofTile.contains(value); };
+    for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&kernel_)) {
+      for (Instruction& value : *block) {
+        if (isPrimitive(&value, Primitive::TileLane) || isPrimitive(&value, Primitive::TileSize) ||
+            (isPure(value) && !value.getType()->isVoidTy() && any_of(value.operand_values(), isOfTile))) {
+          ofTile.insert(&value);
+        } else {
+          others.push_back(&value);
+        }
+      }
+    }
+    DenseMap<std::pair<Value*, Instruction*>, Value*> copies;
+    const auto copy = [&](const auto& self, Value* value, Instruction* before) -> Value* {
+      if (!isOfTile(value)) return value;
+      if (Value* known = copies.lookup({value, before})) return known;
+      Instruction* clone = cast<Instruction>(value)->clone();
+      for (Use& operand : clone->operands()) operand.set(self(self, operand, before));
+      clone->insertBefore(before->getIterator());
+      return copies[{value, before}] = clone;
+    };
+    for (Instruction* user : others) {
+      for (Use& use : user->operands()) {
+        if (isOfTile(use))
+          use.set(copy(copy, use, isa<PHINode>(user) ? blockOf(use)->getTerminator() : user));
+      }
+    }
+    for (Value* original : reverse(ofTile)) cast<Instruction>(original)->eraseFromParent();
+  }
+
   /// A barrier becomes the one edge into the block that starts a region.
   void splitAtBarriers() {
     starts_.push_back(&kernel_.getEntryBlock());
@@ -137,7 +173,7 @@ class Cutter {
 
   /// Stores them where they are defined and loads them where they are used, so that they cross nothing.
   void houseLongLivedValues() {
-    // Addresses and what is pure may depend on the tile, which differs between regions.
+    // Addresses and what is pure are better recomputed.
     const auto isLoaded = [](const Value* value) {
       return isa<Instruction>(value) && !isPure(*cast<Instruction>(value));
     };
