@@ -7,9 +7,10 @@ tools=$2
 patterns=$3
 shift 3
 export LC_ALL=C
-trap 'rm -f "$output.symbols" "$output.patterns"' EXIT
+trap 'rm -f "$output.symbols" "$output.names" "$output.patterns"' EXIT
 
 sed -n 's/^[^#]/^&/p' "$patterns" >"$output.patterns"
 "$tools/llvm-nm" --defined-only --extern-only --no-sort --quiet "$@" | sed -n 's/^[0-9a-f]* T //p' >"$output.symbols"
-"$tools/llvm-cxxfilt" <"$output.symbols" | paste - "$output.symbols" | grep -Ef "$output.patterns" |
+"$tools/llvm-cxxfilt" <"$output.symbols" >"$output.names"
+paste "$output.names" "$output.symbols" | grep -Ef "$output.patterns" |
   sed 's/.*\t\(.*\)/HIDDEN(\1 = poclstaticLeftOut);/' >"$output"
