@@ -35,3 +35,21 @@ TEST_CASE_METHOD(Fixture, "Undefined but common habits neither hang nor crash", 
                                  "-w -cl-std=CL3.0 -poclstatic-verify -poclstatic-tier=" + tier);
   CHECK_NOTHROW(run(habitual, {{4 * 37}, {37}}, zeros<int>(1024)));
 }
+
+TEST_CASE_METHOD(Fixture, "Work-items that return do not strand the others, however many barriers there are",
+                 "[cpu]") {
+  const std::string tier = GENERATE("reference", "generic", "tuned");
+  CAPTURE(tier);
+  const auto out = zeros<int>(8);
+  run(kernel(R"(
+      #define STEP(n) s[me] = a; barrier(CLK_LOCAL_MEM_FENCE); a += s[0] + 1; barrier(CLK_LOCAL_MEM_FENCE); if (me == n) return;
+      kernel void k(global int* out) {
+        local int s[8];
+        int me = get_local_id(0), a = 0;
+        STEP(1) STEP(2) STEP(3) STEP(4) STEP(7) STEP(9)
+        out[me] = a;
+      })",
+             "-poclstatic-verify -poclstatic-tier=" + tier),
+      {{8}, {8}}, out);
+  CHECK(read(out) == std::vector{63, 0, 0, 0, 0, 63, 63, 0});
+}

@@ -28,7 +28,14 @@ void addBarriersAtJoins(Function& kernel, unsigned axes) {
   const GroupShapes shapes(order, axes);
   // The blocks whose barriers can be the last before the end of each block.
   DenseMap<const BasicBlock*, SmallSetVector<const BasicBlock*, maxCopies + 1>> sources;
+  // Once only some work-items meet a barrier, the others would be waiting at an added one meanwhile.
+  const auto parts = [&](const BasicBlock* block) {
+    return hasBarrier(block) && !shapes.allPass(order.positionOf(block));
+  };
   for (BasicBlock* block : order.blocks()) {
+    const Loop* loop = order.loops().getLoopFor(block);
+    const bool startsLoop = loop && loop->getHeader() == block;
+    if (parts(block) || (startsLoop && any_of(loop->blocks(), parts))) return;
     SmallSetVector<const BasicBlock*, maxCopies + 1> reaching;
     for (const BasicBlock* before : predecessors(block)) {
       for (const BasicBlock* source : sources.lookup(before)) {
@@ -41,9 +48,7 @@ void addBarriersAtJoins(Function& kernel, unsigned axes) {
       callPrimitive(builder, Primitive::Barrier, 0, builder.getVoidTy());
     }
     // A loop that is left from its header brings its own barriers there, along the edge not yet seen.
-    const Loop* loop = order.loops().getLoopFor(block);
-    if (loop && loop->getHeader() == block && loop->isLoopExiting(block) &&
-        any_of(loop->blocks(), hasBarrier))
+    if (startsLoop && loop->isLoopExiting(block) && any_of(loop->blocks(), hasBarrier))
       reaching.insert(block);
     if (block->isEntryBlock() || hasBarrier(block)) {
       reaching.clear();
