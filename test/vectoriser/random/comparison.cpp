@@ -47,9 +47,12 @@ std::string translate(const std::string& source, Route route) {
 }
 
 Program compiled(const Fixture& cl, Program program, const std::string& options) {
-  if (clCompileProgram(program, 0, nullptr, options.c_str(), 0, nullptr, nullptr, nullptr, nullptr))
-    throw std::runtime_error(cl.buildLog(program));
-  return program;
+  if (clCompileProgram(program, 0, nullptr, options.c_str(), 0, nullptr, nullptr, nullptr, nullptr) == 0)
+    return program;
+  const std::string log = cl.buildLog(program);
+  // llvm-spirv names an id that it never defines, for a saturating conversion in some loops.
+  if (log.find("forward referenced IDs have not been defined") != std::string::npos) throw NoSpirv();
+  throw std::runtime_error(log);
 }
 
 }  // namespace
