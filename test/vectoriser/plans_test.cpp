@@ -237,13 +237,14 @@ TEST_CASE("Loops from each work-item's own start run their own length, also wher
   })",
                    eachTier()),
          {{300}}, out, base, cl_uint{50});
-  CHECK(cl.read(out) == table(300, [&](cl_uint id) {
-          const cl_uint start = base + id * 10;
-          cl_uint sum = 0;
-          for (cl_uint i = start; i < std::min(start + 50, base + 1900); i += 3) sum = sum * 3 + i;
-          for (cl_uint i = start; i <= start + 50 && i != UINT32_MAX; ++i) sum = sum * 5 + i;
-          return sum;
-        }));
+  const auto expected = table(300, [&](cl_uint id) {
+    const cl_uint start = base + id * 10;
+    cl_uint sum = 0;
+    for (cl_uint i = start; i < std::min(start + 50, base + 1900); i += 3) sum = sum * 3 + i;
+    for (cl_uint i = start; i <= start + 50 && i != UINT32_MAX; ++i) sum = sum * 5 + i;
+    return sum;
+  });
+  CHECK(cl.read(out) == expected);
 }
 
 TEST_CASE("Floats that are added by compare-and-exchange all arrive") {
