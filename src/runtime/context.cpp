@@ -58,8 +58,9 @@ void Context::setDefaultDeviceQueue(Queue& queue) {
 }
 
 void Context::tell(std::string message) const {
-  if (listener_)
-    invokeCallback([listener = listener_, text = std::move(message)] { listener(text.c_str()); });
+  if (!listener_) return;
+  // The context's destructor callbacks, which may free the callback's data, must come later.
+  invokeCallback([self = Ref(this), text = std::move(message)] { self->listener_(text.c_str()); });
 }
 
 void reportError(Context* context, const char* where, cl_int code, const char* message) noexcept {

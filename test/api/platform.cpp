@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <sstream>
+#include <stdexcept>
 
 #include "api/common.hpp"
 
@@ -130,6 +131,36 @@ TEST_CASE_METHOD(ApiFixture, "destructor callbacks run newest first, once nothin
   CHECK(order.empty());
   queue.reset();
   CHECK(order == "second first ");
+}
+
+TEST_CASE_METHOD(ApiFixture, "a context lasts until its callback has heard of a failed command", "[cpu]") {
+  struct Stages {
+    std::atomic<bool> released = false;
+    std::atomic<bool> destroyed = false;
+    std::atomic<int> heardInTime = 0;
+    std::atomic<int> heard = 0;
+  } stages;
+  const auto listen = [](const char*, const void*, size_t, void* data) {
+    auto& now = *static_cast<Stages*>(data);
+    eventually([&] { return now.released.load(); });
+    now.heardInTime += now.destroyed ? 0 : 1;
+    ++now.heard;
+  };
+  context = create(clCreateContext, nullptr, 1, &device, +listen, &stages);
+  check(clSetContextDestructorCallback(
+      context, [](cl_context, void* data) { static_cast<Stages*>(data)->destroyed = true; }, &stages));
+  queue = queueWith(0);
+  check(clEnqueueNativeKernel(
+      queue, [](void*) { throw std::runtime_error("no luck"); }, nullptr, 0, 0, nullptr, nullptr, 0, nullptr,
+      nullptr));
+  check(clFinish(queue));
+  // Lets the worker drop the command, so that the last reference is the application's.
+  std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  queue.reset();
+  context.reset();
+  stages.released = true;
+  REQUIRE(eventually([&] { return stages.heard == 1 && stages.destroyed; }));
+  CHECK(stages.heardInTime == 1);
 }
 
 TEST_CASE_METHOD(ApiFixture, "there is no sharing with graphics APIs") {
