@@ -4,22 +4,21 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <array>
-
 namespace poclstatic {
 
-std::string readSystemFile(const std::string& path) {
+std::string readSystemFile(const std::string& path, size_t limit) {
+  std::string text(limit, '\0');
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) return {};
-  std::array<char, 2048> text{};
   const ssize_t size = read(file, text.data(), text.size());
   close(file);
-  return {text.data(), size > 0 ? static_cast<size_t>(size) : 0};
+  text.resize(size > 0 ? static_cast<size_t>(size) : 0);
+  return text;
 }
 
 std::vector<std::string> readControlGroupFiles(const std::string& controller, const std::string& name) {
-  // Each line is NUMBER:CONTROLLERS:PATH.
-  const std::string groups = readSystemFile("/proc/self/cgroup");
+  // Each line is NUMBER:CONTROLLERS:PATH. Version 1 has a dozen of them, and a container's path is long.
+  const std::string groups = readSystemFile("/proc/self/cgroup", size_t{16} << 10);
   const size_t field = groups.find(':' + controller + ':');
   if (field == std::string::npos) return {};
   const size_t start = field + controller.size() + 2;
