@@ -3,6 +3,7 @@ runtime_sources = files(
   'callbacks.cpp',
   'command_buffer.cpp',
   'context.cpp',
+  'device.cpp',
   'event.cpp',
   'host_memory.cpp',
   'image.cpp',
@@ -26,4 +27,4 @@ runtime_sources = files(
   'trace.cpp',
 )
 core_sources += runtime_sources
-cold_sources += files('names.cpp', 'program.cpp', 'text.cpp', 'trace.cpp')
+cold_sources += files('device.cpp', 'names.cpp', 'program.cpp', 'text.cpp', 'trace.cpp')

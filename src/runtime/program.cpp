@@ -126,18 +126,6 @@ bool Program::produce(Devices devices, const std::string& options, bool sharesRe
   return succeeded;
 }
 
-void DeviceProgram::writeInitialData(std::byte* block, uint64_t address) const {
-  const ProgramData& data = module_->data;
-  std::memcpy(block, data.initialBytes.data(), data.initialBytes.size());
-  std::memset(block + data.initialBytes.size(), 0, data.size - data.initialBytes.size());
-  for (const ProgramData::Relocation& relocation : data.relocations) {
-    uint64_t pointer = 0;
-    std::memcpy(&pointer, block + relocation.at, sizeof pointer);
-    pointer += address;
-    std::memcpy(block + relocation.at, &pointer, sizeof pointer);
-  }
-}
-
 bool Program::build(Devices devices, const Options& options) {
   require(origin_ != Origin::Link, CL_INVALID_OPERATION, "a linked program cannot be built");
   if (origin_ != Origin::Binary) {
