@@ -112,6 +112,7 @@ Partition readPartition(const Device& device, const cl_device_partition_property
       require(each > 0, CL_INVALID_VALUE, "a sub-device needs a compute unit");
       require(each <= units, CL_INVALID_DEVICE_PARTITION_COUNT,
               "a part would exceed the device's compute units");
+      // The conformance suite expects this refusal.
       require(each < units, CL_DEVICE_PARTITION_FAILED, "the one part would be the whole device");
       return {std::vector(units / static_cast<size_t>(each), static_cast<unsigned>(each)),
               {CL_DEVICE_PARTITION_EQUALLY, each}};

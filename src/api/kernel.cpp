@@ -9,6 +9,11 @@ bool isPointer(ArgumentKind kind) {
   return kind == ArgumentKind::GlobalPointer || kind == ArgumentKind::ConstantPointer;
 }
 
+bool hasSystemSvm(const Ref<Device>& device) {
+  return (device->property<cl_device_svm_capabilities>(CL_DEVICE_SVM_CAPABILITIES) &
+          CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0;
+}
+
 void setObject(const Context& context, Arguments& arguments, cl_uint index, const void* value,
                ObjectKind kind, cl_int invalid) {
   require(Object::find(value) == nullptr, invalid, "arg_value is a handle, not a pointer to one");
@@ -58,8 +63,8 @@ void setPointerArgument(Arguments& arguments, cl_uint index, const void* pointer
   arguments.setPointer(index, pointer);
 }
 
-/// Kernels reach all memory anyway, so these promises need no record.
-void checkExecInfo(cl_kernel_exec_info name, size_t size, const void* value) {
+/// Kernels reach all shared memory anyway, so these promises need no record.
+void checkExecInfo(const Context& context, cl_kernel_exec_info name, size_t size, const void* value) {
   require(value != nullptr || size == 0, CL_INVALID_VALUE, "param_value is null");
   switch (name) {
     case CL_KERNEL_EXEC_INFO_SVM_PTRS:
@@ -71,8 +76,13 @@ void checkExecInfo(cl_kernel_exec_info name, size_t size, const void* value) {
     case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
     case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
     case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
-      return require(size == sizeof(cl_bool), CL_INVALID_VALUE, "param_value_size is not that of a cl_bool");
+      require(size == sizeof(cl_bool), CL_INVALID_VALUE, "param_value_size is not that of a cl_bool");
+      break;
     default: fail(CL_INVALID_VALUE, "param_name is not known");
+  }
+  if (name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && *static_cast<const cl_bool*>(value) != CL_FALSE) {
+    require(std::ranges::any_of(context.devices(), hasSystemSvm), CL_INVALID_OPERATION,
+            "no device of the context has fine-grained system SVM");
   }
 }
 
@@ -133,8 +143,5 @@ cl_int clSetKernelArgDevicePointerEXT(cl_kernel kernel, cl_uint index, cl_mem_de
 }
 
 cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t size, const void* value) {
-  return guarded(kernel, [&] {
-    unwrap<Kernel>(kernel);
-    checkExecInfo(name, size, value);
-  });
+  return guarded(kernel, [&] { checkExecInfo(unwrap<Kernel>(kernel).context(), name, size, value); });
 }

@@ -9,7 +9,7 @@ namespace poclstatic {
 /// As clSetKernelArg, clSetKernelArgSVMPointer and clSetKernelExecInfo.
 void setArgument(const Context& context, Arguments& arguments, cl_uint index, size_t size, const void* value);
 void setPointerArgument(Arguments& arguments, cl_uint index, const void* pointer);
-void checkExecInfo(cl_kernel_exec_info name, size_t size, const void* value);
+void checkExecInfo(const Context& context, cl_kernel_exec_info name, size_t size, const void* value);
 
 /// The range as the application gives it. No global size makes it empty.
 NdRange readRange(cl_uint dimensions, const size_t* offset, const size_t* globalSize,

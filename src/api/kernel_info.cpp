@@ -8,14 +8,10 @@ using namespace poclstatic;
 namespace {
 
 const Kernel::Instance& instanceOn(const Kernel& kernel, cl_device_id handle) {
-  const Program& program = kernel.program();
-  if (handle == nullptr) {
-    require(program.devices().size() == 1, CL_INVALID_DEVICE, "device is null, but the kernel has several");
-    return kernel.on(*program.devices().front());
-  }
-  const auto& device = unwrap<Device>(handle);
-  require(program.serves(device), CL_INVALID_DEVICE, "device is not one of the kernel's");
-  return kernel.on(device);
+  if (handle != nullptr) return kernel.on(unwrap<Device>(handle), CL_INVALID_DEVICE);
+  const std::vector<Ref<Device>>& devices = kernel.program().devices();
+  require(devices.size() == 1, CL_INVALID_DEVICE, "device is null, but the kernel has several");
+  return kernel.on(*devices.front());
 }
 
 void describe(const Kernel& kernel, cl_kernel_info name, InfoReply reply) {

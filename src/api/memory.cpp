@@ -28,6 +28,13 @@ bool hasDeviceAddress(const Memory& memory) {
   return memory.properties().size() > 1 && memory.properties()[1] == CL_TRUE;
 }
 
+/// Validates the flags themselves, and against what the host may do with the memory.
+void requireMappable(const Memory& memory, cl_map_flags flags) {
+  requireMapFlags(flags);
+  if ((flags & CL_MAP_READ) != 0) requireHostRead(memory);
+  if ((flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) != 0) requireHostWrite(memory);
+}
+
 void describe(const Memory& memory, cl_mem_info name, InfoReply reply) {
   const bool onHost = (memory.flags() & CL_MEM_USE_HOST_PTR) != 0;
   switch (name) {
@@ -103,12 +110,6 @@ void requireMapFlags(cl_map_flags flags) {
           CL_INVALID_VALUE, "map_flags is not valid");
 }
 
-void requireMappable(const Memory& memory, cl_map_flags flags) {
-  requireMapFlags(flags);
-  if ((flags & CL_MAP_READ) != 0) requireHostRead(memory);
-  if ((flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) != 0) requireHostWrite(memory);
-}
-
 void requireMigrationFlags(cl_mem_migration_flags flags) {
   constexpr cl_mem_migration_flags known =
       CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
@@ -175,11 +176,19 @@ cl_int clSetMemObjectDestructorCallback(cl_mem handle, void(CL_CALLBACK* notify)
 
 cl_int clEnqueueUnmapMemObject(cl_command_queue handle, cl_mem memoryHandle, void* pointer, cl_uint waitCount,
                                const cl_event* waits, cl_event* event) {
-  return enqueue(handle, CL_COMMAND_UNMAP_MEM_OBJECT, {waitCount, waits, event}, CL_FALSE, [&](Queue& queue) {
+  return guarded(handle, [&] {
+    Queue& queue = hostQueue(handle);
+    const WaitList waited = waitList(queue, {waitCount, waits, event});
     auto& memory = unwrapIn<Memory>(queue.context(), memoryHandle);
     require(memory.type() != CL_MEM_OBJECT_PIPE, CL_INVALID_MEM_OBJECT, "memobj is a pipe");
-    require(memory.removeMapping(pointer), CL_INVALID_VALUE, "mapped_ptr is not a mapping of memobj");
-    return Marker{};
+    const std::optional<Region> written = memory.removeMapping(pointer);
+    if (!written) fail(CL_INVALID_VALUE, "mapped_ptr is not a mapping of memobj");
+    try {
+      submit(queue, CL_COMMAND_UNMAP_MEM_OBJECT, Marker{}, waited, event, false);
+    } catch (const std::exception&) {
+      memory.addMapping(pointer, *written);
+      throw;
+    }
   });
 }
 

@@ -18,9 +18,6 @@ Place bufferRange(Memory& buffer, size_t offset, size_t size);
 void requireHostRead(const Memory& memory);
 void requireHostWrite(const Memory& memory);
 void requireMapFlags(cl_map_flags flags);
-/// Validates the flags themselves, and against what the host may do with the memory.
-void requireMappable(const Memory& memory, cl_map_flags flags);
-
 void requireMigrationFlags(cl_mem_migration_flags flags);
 /// Validates the pattern. `start` is the offset or address that must be aligned to it.
 Fill linearFill(Place target, size_t size, const void* pattern, size_t patternSize, size_t start);

@@ -14,6 +14,7 @@ api_sources = files(
   'kernel_info.cpp',
   'launch.cpp',
   'memory.cpp',
+  'mutable_dispatch.cpp',
   'pipe.cpp',
   'platform.cpp',
   'program.cpp',

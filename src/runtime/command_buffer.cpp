@@ -1,5 +1,7 @@
 #include "runtime/command_buffer.hpp"
 
+#include <bit>
+
 namespace poclstatic {
 
 CommandBuffer::CommandBuffer(Queue& queue, Options options)
@@ -27,7 +29,8 @@ void CommandBuffer::append(std::optional<Operation> operation) {
 }
 
 MutableCommand::Handle CommandBuffer::adopt(Ref<MutableCommand> command) {
-  command->step = steps_->size() - 1;
+  command->step = steps_->size();
+  commands_.reserve(std::bit_ceil(commands_.size() + 1));  // A handle that was not kept would never end.
   void* handle = publish(command, MutableCommand::kind);
   commands_.push_back(std::move(command));
   return static_cast<MutableCommand::Handle>(handle);

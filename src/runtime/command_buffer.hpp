@@ -12,8 +12,6 @@
 
 namespace poclstatic {
 
-class CommandBuffer;
-
 /// A recorded launch that can be changed. Its handle lasts as long as its command buffer.
 struct MutableCommand final : Object {
   using Handle = cl_mutable_command_khr;
@@ -25,11 +23,11 @@ struct MutableCommand final : Object {
     NdRange range;  // as the application gave it
   };
 
-  MutableCommand(CommandBuffer& recording, Kernel& launched, State initial)
+  MutableCommand(cl_command_buffer_khr recording, Kernel& launched, State initial)
       : buffer(recording), kernel(launched), state(std::move(initial)) {}
   Context* owner() override { return &kernel->context(); }
 
-  CommandBuffer& buffer;
+  cl_command_buffer_khr buffer;  // A call that names only the command may outlast the buffer.
   Ref<Kernel> kernel;
   State state;
   std::vector<cl_command_properties_khr> properties;
@@ -62,7 +60,7 @@ class CommandBuffer final : public ContextObject {
   size_t stepCount() const { return steps_->size(); }
   /// An incomplete launch is a step with no operation yet.
   void append(std::optional<Operation> operation);
-  /// Makes the command that of the last step, and returns its handle.
+  /// Makes the command that of the next step, and returns its handle.
   MutableCommand::Handle adopt(Ref<MutableCommand> command);
   void finalize() { finalized_ = true; }
   /// Replays that have been enqueued keep the steps that they had.

@@ -76,13 +76,13 @@ Ref<Kernel> Kernel::clone() const {
   return copy;
 }
 
-const Kernel::Instance& Kernel::on(const Device& device) const {
+const Kernel::Instance& Kernel::on(const Device& device, cl_int code) const {
   for (const Device* whole = &device; whole != nullptr; whole = whole->parent()) {
     for (const Instance& instance : instances_) {
       if (instance.executable.device == whole) return instance;
     }
   }
-  fail(CL_INVALID_PROGRAM_EXECUTABLE, "the kernel's program has not been built for this device");
+  fail(code, "the kernel's program has not been built for this device");
 }
 
 }  // namespace poclstatic

@@ -32,8 +32,8 @@ class Kernel final : public ContextObject {
 
   Program& program() const { return *program_; }
   const KernelInfo& info() const { return instances_.front().info(); }
-  /// Throws CL_INVALID_PROGRAM_EXECUTABLE.
-  const Instance& on(const Device& device) const;
+  /// Throws `code` unless the program was built for the device, or for one that it is part of.
+  const Instance& on(const Device& device, cl_int code = CL_INVALID_PROGRAM_EXECUTABLE) const;
 
   /// OpenCL leaves threads that share a kernel to take turns; those that do not still cannot corrupt it.
   template <class Use>

@@ -28,10 +28,10 @@ Memory::Memory(Memory& parent, cl_mem_object_type type, size_t offset, size_t si
       size_(size) {}
 
 Memory::~Memory() {
-  if (mappings_.empty()) return;
-  Memory& keeper = whole();
+  const Memory& keeper = whole();
+  if (&keeper == this) return;
   const std::scoped_lock lock(keeper.lock_);
-  std::erase_if(keeper.written_, [&](const MappedForWriting& mapping) { return mapping.through == this; });
+  std::erase_if(keeper.mappings_, [&](const Mapping& mapping) { return mapping.through == this; });
 }
 
 uint64_t Memory::argumentValue(const ArgumentInfo& argument) const {
@@ -40,45 +40,44 @@ uint64_t Memory::argumentValue(const ArgumentInfo& argument) const {
   return addressOf(data_);
 }
 
-Memory& Memory::whole() {
+const Memory& Memory::whole() const {
   return parent_ && (isBuffer() || type_ == CL_MEM_OBJECT_IMAGE1D_BUFFER) ? parent_->whole() : *this;
 }
 
 void Memory::addMapping(void* pointer, const Region& written) {
-  if (written.size[0] != 0) {
-    Memory& keeper = whole();
-    Region region = written;
-    region.origin[0] += static_cast<size_t>(data_ - keeper.data_);
-    const auto collides = [&](const MappedForWriting& other) { return region.overlaps(other.region); };
-    const std::scoped_lock lock(keeper.lock_);
-    require(std::ranges::none_of(keeper.written_, collides), CL_INVALID_OPERATION,
-            "part of the region is already mapped for writing");
-    keeper.written_.push_back({this, pointer, region});
-  }
-  const std::scoped_lock lock(lock_);
-  mappings_.push_back(pointer);
+  const Memory& keeper = whole();
+  const auto inKeeper = [&](const Memory& view, Region region) {
+    region.origin[0] += static_cast<size_t>(view.data_ - keeper.data_);
+    return region;
+  };
+  const auto collides = [&](const Mapping& other) {
+    return inKeeper(*this, written).overlaps(inKeeper(*other.through, other.written));
+  };
+  const std::scoped_lock lock(keeper.lock_);
+  require(written.size[0] == 0 || std::ranges::none_of(keeper.mappings_, collides), CL_INVALID_OPERATION,
+          "part of the region is already mapped for writing");
+  keeper.mappings_.push_back({this, pointer, written});
 }
 
-bool Memory::removeMapping(void* pointer) {
-  Memory& keeper = whole();
-  {
+std::optional<Region> Memory::removeMapping(void* pointer) {
+  const Memory& keeper = whole();
+  const std::scoped_lock lock(keeper.lock_);
+  Mapping* found = nullptr;
+  for (Mapping& mapping : keeper.mappings_) {
+    if (mapping.through != this || mapping.pointer != pointer) continue;
     // If the pointer is mapped for reading too, nothing says which is meant: end the one for writing.
-    const std::scoped_lock lock(keeper.lock_);
-    std::erase_if(keeper.written_, [&](const MappedForWriting& mapping) {
-      return mapping.through == this && mapping.pointer == pointer;
-    });
+    if (found == nullptr || mapping.written.size[0] != 0) found = &mapping;
   }
-  const std::scoped_lock lock(lock_);
-  const auto mapping = std::find(mappings_.rbegin(), mappings_.rend(), pointer);
-  if (mapping == mappings_.rend()) return false;
-  *mapping = mappings_.back();
-  mappings_.pop_back();
-  return true;
+  if (found == nullptr) return std::nullopt;
+  const Region written = std::exchange(*found, keeper.mappings_.back()).written;
+  keeper.mappings_.pop_back();
+  return written;
 }
 
 cl_uint Memory::mapCount() const {
-  const std::scoped_lock lock(lock_);
-  return static_cast<cl_uint>(mappings_.size());
+  const Memory& keeper = whole();
+  const std::scoped_lock lock(keeper.lock_);
+  return static_cast<cl_uint>(std::ranges::count(keeper.mappings_, this, &Mapping::through));
 }
 
 Ref<Memory> Memory::contentSize() const {

@@ -2,6 +2,7 @@
 
 #include <CL/cl.h>
 
+#include <optional>
 #include <vector>
 
 #include "runtime/context.hpp"
@@ -62,8 +63,8 @@ class Memory : public ContextObject {
   /// Throws if another mapping writes part of what this one does. The first axis of `written` is in
   /// bytes. A buffer, its sub-buffers and their 1-D images count as one object.
   void addMapping(void* pointer, const Region& written);
-  /// False if the pointer is not mapped.
-  bool removeMapping(void* pointer);
+  /// Returns what the mapping wrote, or nothing if the pointer is not mapped.
+  std::optional<Region> removeMapping(void* pointer);
   cl_uint mapCount() const;
 
   /// The buffer whose first 8 bytes say how much of this one is meaningful, or null.
@@ -71,14 +72,14 @@ class Memory : public ContextObject {
   void setContentSize(Ref<Memory> buffer);
 
  private:
-  struct MappedForWriting {
+  struct Mapping {
     const Memory* through;
     void* pointer;
-    Region region;
+    Region written;
   };
 
-  /// The object that keeps this one's mappings for writing.
-  Memory& whole();
+  /// The object that keeps this one's mappings.
+  const Memory& whole() const;
 
   Ref<Memory> parent_;
   DestructorCallbacks destructorCallbacks_;  // Runs before the parent's.
@@ -89,8 +90,7 @@ class Memory : public ContextObject {
   size_t size_;
   std::unique_ptr<Residency> residency_;
   mutable Lock lock_;
-  std::vector<void*> mappings_;
-  std::vector<MappedForWriting> written_;
+  mutable std::vector<Mapping> mappings_;
   Ref<Memory> contentSize_;
 };
 

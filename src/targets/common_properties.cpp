@@ -261,9 +261,8 @@ void describeQueues(DeviceProperties& device) {
   }
 
   device.set<cl_device_command_buffer_capabilities_khr>(
-      CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR, CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR |
-
-                                                     CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR);
+      CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR,
+      CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR | CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR);
   device.set<cl_command_queue_properties>(CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR, 0);
   device.set<cl_mutable_dispatch_fields_khr>(
       CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR,

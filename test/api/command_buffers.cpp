@@ -152,3 +152,62 @@ TEST_CASE_METHOD(RecordingFixture, "only the fields that were recorded as updata
   CHECK(update(changing(command, &argument)) == CL_INVALID_OPERATION);
   CHECK(update(changing(nullptr, nullptr)) == CL_INVALID_MUTABLE_COMMAND_KHR);
 }
+
+TEST_CASE_METHOD(RecordingFixture, "an update cannot change whether the groups are uniform") {
+  const Kernel empty =
+      kernel("kernel __attribute__((reqd_work_group_size(4, 1, 1))) void k() {}", "-cl-std=CL3.0");
+  cl_mutable_command_khr whole = recordLaunch(empty, 8);
+  cl_mutable_command_khr ragged = recordLaunch(empty, 9);
+  check(clFinalizeCommandBufferKHR(recording));
+  const auto resize = [&](cl_mutable_command_khr command, size_t size) {
+    return update(changing(command, nullptr, &size));
+  };
+  CHECK(resize(whole, 12) == CL_SUCCESS);
+  CHECK(resize(whole, 13) == CL_INVALID_OPERATION);
+  CHECK(resize(ragged, 12) == CL_INVALID_OPERATION);
+  CHECK(resize(ragged, 13) == CL_SUCCESS);
+}
+
+TEST_CASE_METHOD(RecordingFixture,
+                 "the destructor callback of a replaced argument may use the command buffer") {
+  const Kernel add = kernel(addSource);
+  Memory old = plainBuffer(4);
+  const auto replayNow = [](cl_mem, void* data) { static_cast<RecordingFixture*>(data)->replay(); };
+  check(clSetMemObjectDestructorCallback(old, replayNow, static_cast<RecordingFixture*>(this)));
+  setArguments(add, old, 7);
+  cl_mutable_command_khr command = recordLaunch(add, 1);
+  check(clFinalizeCommandBufferKHR(recording));
+  old.reset();
+  const auto value = zeros<int>(1);
+  const cl_mutable_dispatch_arg_khr argument{0, sizeof(cl_mem), static_cast<const void*>(value.address())};
+  check(update(changing(command, &argument)));
+  CHECK(read(value) == std::vector{7});
+}
+
+TEST_CASE_METHOD(ApiFixture, "a query of a recorded launch may race with the release of its command buffer") {
+  const Kernel empty = kernel("kernel void k() {}");
+  std::atomic<cl_mutable_command_khr> shared = nullptr;
+  std::atomic<int> answers = 0;
+  std::atomic<int> wrong = 0;
+  const std::jthread asker([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      cl_command_queue owner = nullptr;
+      const cl_int code =
+          clGetMutableCommandInfoKHR(shared, CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR, sizeof(cl_command_queue),
+                                     static_cast<void*>(&owner), nullptr);
+      if (code == CL_SUCCESS) ++answers;
+      if (code == CL_SUCCESS ? owner != queue.get() : code != CL_INVALID_MUTABLE_COMMAND_KHR) ++wrong;
+    }
+  });
+  for (int round = 0; round < 3000 || answers == 0; ++round) {
+    const size_t one = 1;
+    cl_command_buffer_khr recording = clCreateCommandBufferKHR(1, queue.address(), nullptr, nullptr);
+    cl_mutable_command_khr command = nullptr;
+    check(clCommandNDRangeKernelKHR(recording, nullptr, nullptr, empty, 1, nullptr, &one, nullptr, 0, nullptr,
+                                    nullptr, &command));
+    shared = command;
+    for (int look = 0; look < round % 64; ++look) check(clFlush(queue));
+    check(clReleaseCommandBufferKHR(recording));
+  }
+  CHECK(wrong == 0);
+}

@@ -85,6 +85,17 @@ TEST_CASE_METHOD(ApiFixture, "a kernel follows a pointer from one SVM allocation
   clSVMFree(context, values);
 }
 
+TEST_CASE_METHOD(ApiFixture, "system SVM can be asked for only where a device has it") {
+  const bool has = (info<cl_bitfield>(clGetDeviceInfo, device, CL_DEVICE_SVM_CAPABILITIES) &
+                    CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0;
+  const Kernel add = kernel(addSource);
+  const auto ask = [&](cl_bool wanted) {
+    return clSetKernelExecInfo(add, CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, sizeof wanted, &wanted);
+  };
+  CHECK(ask(CL_FALSE) == CL_SUCCESS);
+  CHECK(ask(CL_TRUE) == (has ? CL_SUCCESS : CL_INVALID_OPERATION));
+}
+
 TEST_CASE_METHOD(ApiFixture, "a kernel follows pointers through the host's own memory", "[cpu]") {
   struct Node {
     Node* next;

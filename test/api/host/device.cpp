@@ -22,7 +22,7 @@ std::vector<Handle<cl_device_id>> partition(cl_device_id device,
 
 void partitionsAreValidated() {
   poclstatic_set("POCLSTATIC_THREADS", "5");
-  const Fixture cl;
+  Fixture cl;
   const auto code = [&](const std::vector<cl_device_partition_property>& how) {
     return clCreateSubDevices(cl.device, how.data(), 0, nullptr, nullptr);
   };
@@ -50,6 +50,16 @@ void partitionsAreValidated() {
   const auto leaves = partition(parts[0], {CL_DEVICE_PARTITION_EQUALLY, 1, 0});
   expect(leaves.size() == 3 &&
          info<cl_device_id>(clGetDeviceInfo, leaves[2], CL_DEVICE_PARENT_DEVICE) == parts[0]);
+
+  const std::array both{parts[0].get(), parts[1].get()};
+  cl.context = create(clCreateContext, nullptr, 2, both.data(), nullptr, nullptr);
+  const Program program = cl.program("kernel void k() {}");
+  check(clBuildProgram(program, 1, both.data(), "", nullptr, nullptr));
+  const Kernel kernel = Fixture::kernel(program, "k");
+  const auto ask = [&](cl_device_id device) {
+    return clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_WORK_GROUP_SIZE, 0, nullptr, nullptr);
+  };
+  expect(ask(leaves[0]) == CL_SUCCESS && ask(parts[1]) == CL_INVALID_DEVICE);
 }
 
 void subDevicesKeepToTheirCores() {

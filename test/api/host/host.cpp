@@ -86,12 +86,7 @@ void compute(const Fixture& cl, int salt) {
 Program useCompiler(const Fixture& cl) {
   cl.buildError("kernel void k() { undeclared; }");
   built(create(clCreateProgramWithIL, cl.context, spirv.data(), sizeof spirv));
-  const Program original = cl.build(source);
-  const auto size = info<size_t>(clGetProgramInfo, original, CL_PROGRAM_BINARY_SIZES);
-  std::vector<unsigned char> binary(size);
-  const unsigned char* bytes = binary.data();
-  check(clGetProgramInfo(original, CL_PROGRAM_BINARIES, sizeof bytes, static_cast<void*>(&bytes), nullptr));
-  return built(create(clCreateProgramWithBinary, cl.context, 1, &cl.device, &size, &bytes, nullptr));
+  return built(cl.fromBinary(binaryOf(cl.build(source))));
 }
 
 void useRuntime(const Fixture& cl, cl_program program) {

@@ -136,12 +136,76 @@ void allocationsFail() {
   failInTurn([](long turn) { return turn + 1 + turn / 12; }, [&] { useRuntime(cl, useCompiler(cl)); });
 }
 
+/// The queue is held back, so that each command needs memory.
+void failedCallsCanBeRepeated() {
+  const Fixture cl;
+  const Kernel add = cl.kernel("kernel void k(global int* v) { ++*v; }");
+  const auto count = cl.zeros<int>(1);
+  cl.run(add, {{1}}, count);
+  const Event held = create(clCreateUserEvent, cl.context);
+  check(clEnqueueBarrierWithWaitList(cl.queue, 1, held.address(), nullptr));
+  constexpr int turns = 16;
+  for (int turn = 1; turn <= turns; ++turn) {
+    const auto persist = [turn](const auto& call) {
+      allocationsLeft = turn;
+      const cl_int code = call();
+      allocationsLeft = 0;
+      expect(code == CL_SUCCESS || (code == CL_OUT_OF_HOST_MEMORY && call() == CL_SUCCESS));
+    };
+    const auto values = cl.zeros<int>(1);
+    void* mapped = nullptr;
+    persist([&] {
+      cl_int code = CL_SUCCESS;
+      mapped = clEnqueueMapBuffer(cl.queue, values, CL_FALSE, CL_MAP_WRITE, 0, 4, 0, nullptr, nullptr, &code);
+      return code;
+    });
+    persist([&] { return clEnqueueUnmapMemObject(cl.queue, values, mapped, 0, nullptr, nullptr); });
+    expect(info<cl_uint>(clGetMemObjectInfo, values, CL_MEM_MAP_COUNT) == 0);
+
+    cl_command_buffer_khr recording = clCreateCommandBufferKHR(1, cl.queue.address(), nullptr, nullptr);
+    const size_t one = 1;
+    persist([&] {
+      return clCommandNDRangeKernelKHR(recording, nullptr, nullptr, add, 1, nullptr, &one, nullptr, 0,
+                                       nullptr, nullptr, nullptr);
+    });
+    check(clFinalizeCommandBufferKHR(recording));
+    check(clEnqueueCommandBufferKHR(0, nullptr, recording, 0, nullptr, nullptr));
+    check(clReleaseCommandBufferKHR(recording));
+  }
+  check(clSetUserEventStatus(held, CL_COMPLETE));
+  expect(cl.read(count) == std::vector{1 + turns});
+}
+
+void smallCommandsAllocateNothing() {
+  const Fixture cl;
+  const auto values = cl.zeros<int>(2);
+  const auto round = [&](int value) {
+    Event written;
+    check(clEnqueueWriteBuffer(cl.queue, values, CL_FALSE, 0, 4, &value, 0, nullptr, written.out()));
+    check(clEnqueueCopyBuffer(cl.queue, values, values, 0, 4, 4, 1, written.address(), nullptr));
+    void* mapped =
+        clEnqueueMapBuffer(cl.queue, values, CL_TRUE, CL_MAP_READ, 4, 4, 0, nullptr, nullptr, nullptr);
+    expect(mapped != nullptr && *static_cast<int*>(mapped) == value);
+    check(clEnqueueUnmapMemObject(cl.queue, values, mapped, 0, nullptr, nullptr));
+    check(clFinish(cl.queue));
+  };
+  round(0);
+  allocationsLeft = 1;
+  for (int value = 1; value < 100; ++value) round(value);
+  expect(allocationsLeft.exchange(0) == 1);
+}
+
 }  // namespace
 
 Scenarios memoryScenarios() {
   return {
-      {"growth", contextsAndEvents}, {"programs", programs},           {"buffers-run-out", buffersRunOut},
-      {"cap", capRisesSlowly},       {"allocations", allocationsFail},
+      {"growth", contextsAndEvents},
+      {"programs", programs},
+      {"buffers-run-out", buffersRunOut},
+      {"cap", capRisesSlowly},
+      {"allocations", allocationsFail},
+      {"repeat", failedCallsCanBeRepeated},
+      {"no-allocation", smallCommandsAllocateNothing},
   };
 }
 
