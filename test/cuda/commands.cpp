@@ -39,6 +39,18 @@ cl_int statusOf(cl_event event) {
   return info<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
 }
 
+/// Runs a hidden case in a process of its own.
+bool passesAlone(const char* name) {
+  const pid_t child = fork();
+  if (child == 0) {
+    execl("/proc/self/exe", "test-gpu", name, nullptr);
+    _exit(1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  return status == 0;
+}
+
 }  // namespace
 
 TEST_CASE("the CPU is the first device, with or without a driver") {
@@ -131,6 +143,19 @@ TEST_CASE_METHOD(Both, "a command completes although nobody waits for it") {
   CHECK(statusOf(done) == CL_COMPLETE);
 }
 
+TEST_CASE_METHOD(Gpu, "first marker", "[.]") {
+  const Event gate = create(clCreateUserEvent, context);
+  Event marker;
+  check(clEnqueueMarkerWithWaitList(queue, 1, gate.address(), marker.out()));
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  for (int nap = 0; nap < 10'000 && statusOf(marker) > CL_COMPLETE; ++nap) usleep(1000);
+  CHECK(statusOf(marker) == CL_COMPLETE);
+}
+
+TEST_CASE_METHOD(Gpu, "a marker that is the GPU's first command completes although nobody waits for it") {
+  CHECK(passesAlone("first marker"));
+}
+
 TEST_CASE_METHOD(Gpu, "large transfers of odd sizes arrive whole") {
   const std::vector<int> sent = counting(9'000'001);
   const auto values = zeros<int>(sent.size());
@@ -206,8 +231,7 @@ TEST_CASE_METHOD(Gpu, "a pointer that the GPU cannot reach is refused") {
   CHECK(clEnqueueTask(queue, increment, 0, nullptr, nullptr) == CL_INVALID_KERNEL_ARGS);
 }
 
-// The driver does not recover from a fault, so this is hidden, and the next test runs it in a process of its
-// own.
+// The driver does not recover from a fault.
 TEST_CASE_METHOD(Both, "fault", "[.]") {
   const auto values = zeros<int>(1);
   const Kernel wild = kernel("kernel void wild(global int* v) { *v = 1; }");
@@ -222,12 +246,5 @@ TEST_CASE_METHOD(Both, "fault", "[.]") {
 }
 
 TEST_CASE_METHOD(Gpu, "a kernel that faults fails its command, and the CPU keeps working") {
-  const pid_t child = fork();
-  if (child == 0) {
-    execl("/proc/self/exe", "test-gpu", "fault", nullptr);
-    _exit(1);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  CHECK(status == 0);
+  CHECK(passesAlone("fault"));
 }

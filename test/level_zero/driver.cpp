@@ -1,5 +1,7 @@
 // What only the test driver can show or inject. `run` starts each hidden case in a process of its own.
 #include <dlfcn.h>
+#include <sys/wait.h>
+#include <unistd.h>
 #include <ze_api.h>
 
 #include <array>
@@ -175,6 +177,25 @@ TEST_CASE_METHOD(Watched, "what is released while the device uses it is freed af
   }
   CHECK(leaksNothing());
   CHECK(driver.events - eventsBefore < 10);
+}
+
+TEST_CASE_METHOD(Watched, "a forked child leaves its parent's objects alone", "[driver]") {
+  const auto values = buffer(counting(3));
+  const Kernel increment = kernel(incrementSource);
+  run(increment, {{3}}, values);
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  const pid_t child = fork();
+  if (child == 0) {
+    const int before = driver.liveObjects;
+    const bool isRefused = clEnqueueTask(queue, increment, 0, nullptr, nullptr) == CL_DEVICE_NOT_AVAILABLE;
+    clReleaseKernel(increment);
+    clReleaseMemObject(values);
+    _exit(isRefused && driver.liveObjects == before ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  CHECK(status == 0);
+  CHECK(read(values) == counting(3, 1));
 }
 
 TEST_CASE_METHOD(Watched, "exhausted memory fails the command or the build, and no later one", "[driver]") {

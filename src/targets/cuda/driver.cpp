@@ -3,8 +3,6 @@
 #include <memory>
 
 #include "runtime/error.hpp"
-#include "runtime/floating_point.hpp"
-#include "runtime/process.hpp"
 #include "targets/gpu/library.hpp"
 
 namespace poclstatic::cuda {
@@ -16,8 +14,7 @@ constexpr int minVersion = 12010;
 }  // namespace
 
 const Driver* Driver::open() {
-  const BlockedSignals blocked;
-  const DefaultFloatingPointMode mode;
+  const gpu::DriverStart start;
   gpu::Library library("libcuda.so.1");
   auto driver = std::make_unique<Driver>();
 #define POCLSTATIC_QUOTE(name) #name

@@ -6,8 +6,6 @@
 
 #include "runtime/arithmetic.hpp"
 #include "runtime/error.hpp"
-#include "runtime/floating_point.hpp"
-#include "runtime/process.hpp"
 
 namespace poclstatic::cuda {
 namespace {
@@ -106,8 +104,6 @@ struct Stream::Epoch {
 uint64_t Stream::Fence::time() { return epoch_->host + since(*epoch_->device); }
 
 Stream::Stream(const Driver& driver, CUdevice device) : driver_(driver) {
-  const BlockedSignals blocked;
-  const DefaultFloatingPointMode mode;
   driver.check(driver.cuDevicePrimaryCtxRetain(&context_, device), "opening the GPU");
   const Scope scope(*this);
   const auto create = [&](CUstream& stream) {

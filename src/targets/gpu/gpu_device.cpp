@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "targets/gpu/library.hpp"
 #include "targets/gpu/program.hpp"
 
 namespace poclstatic::gpu {
@@ -50,7 +51,7 @@ std::vector<Ref<Device>> GpuDevice::partition(std::span<const unsigned> /*sizes*
 }
 
 void GpuDevice::prepare(const Operation& operation) {
-  session().scheduler.prepare();
+  session();
   if (const auto* launch = std::get_if<KernelLaunch>(&operation.work))
     static_cast<Program&>(*launch->program).prepare(*launch);
 }
@@ -58,11 +59,13 @@ void GpuDevice::prepare(const Operation& operation) {
 GpuDevice::Session& GpuDevice::session() {
   require(generation_ == processGeneration(), CL_DEVICE_NOT_AVAILABLE,
           "a GPU's driver does not work after a fork");
-  Session& opened = session_.get(this);
-  // Handlers run newest first, so ours precedes the driver's.
-  if (!closesAtExit_.test() && !closesAtExit_.test_and_set())
+  std::call_once(opened_, [this] {
+    const DriverStart start;
+    session_ = std::make_unique<Session>(this);
+    // Handlers run newest first, so ours precedes the driver's.
     on_exit([](int /*status*/, void* device) { static_cast<GpuDevice*>(device)->close(); }, this);
-  return opened;
+  });
+  return *session_;
 }
 
 void GpuDevice::close() noexcept {

@@ -17,9 +17,9 @@ class GpuDevice : public Device {
   void prepare(const Operation& operation) override;
   bool runIfQuick(Operation& /*operation*/, Command* /*command*/) override { return false; }
   void submit(Command& command, bool awaited) noexcept override {
-    session_.get(this).scheduler.submit(command, awaited);
+    session_->scheduler.submit(command, awaited);
   }
-  void await(Command& command) noexcept override { session_.get(this).scheduler.await(command); }
+  void await(Command& command) noexcept override { session_->scheduler.await(command); }
   void copyNow(std::byte* target, const std::byte* source, size_t size, Staging staging) override {
     host_.copyNow(target, source, size, staging);
   }
@@ -47,8 +47,8 @@ class GpuDevice : public Device {
 
   Device& host_;
   uint32_t generation_ = processGeneration();
-  PerProcess<Session> session_;
-  std::atomic_flag closesAtExit_;
+  std::once_flag opened_;
+  std::unique_ptr<Session> session_;  // There is one before there is a queue.
 };
 
 /// The common properties, and those that every GPU has or lacks.

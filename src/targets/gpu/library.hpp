@@ -2,7 +2,17 @@
 
 #include <dlfcn.h>
 
+#include "runtime/floating_point.hpp"
+#include "runtime/process.hpp"
+
 namespace poclstatic::gpu {
+
+/// While it lives, a driver and the threads that it starts have neither the host's signals nor its
+/// floating-point mode.
+struct DriverStart {
+  BlockedSignals blocked;
+  DefaultFloatingPointMode mode;
+};
 
 /// A driver's library, opened at run time so that the same binary works without it. It is never closed.
 class Library {

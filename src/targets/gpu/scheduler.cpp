@@ -21,8 +21,9 @@ cl_int report(Command& command) { return reportCurrentException(&command.context
 
 }  // namespace
 
-void Scheduler::prepare() {
-  std::call_once(started_, [this] { startThread("poclstatic-gpu", stackSize, [this] { serve(); }); });
+Scheduler::Scheduler(Stream& stream, Executor& executor)
+    : stream_(stream), executor_(executor), lanes_(std::min(stream.laneCount(), Command::maxLanes)) {
+  startThread("poclstatic-gpu", stackSize, [this] { serve(); });
 }
 
 void Scheduler::submit(Command& command, bool awaited) noexcept {

@@ -13,14 +13,12 @@ namespace poclstatic::gpu {
 /// Feeds a stream's lanes with commands, and finishes them in the order of their lanes and their waits. A
 /// command is issued as soon as those that it waits for have been, by the thread that submits it unless that
 /// would block. One thread of ours issues the rest and polls for completion, and a thread that waits for a
-/// command does so too. It must never be destroyed once it has been given a command.
+/// command does so too. It must never be destroyed.
 class Scheduler {
  public:
-  Scheduler(Stream& stream, Executor& executor)
-      : stream_(stream), executor_(executor), lanes_(std::min(stream.laneCount(), Command::maxLanes)) {}
+  /// Starts the thread. Throws Error.
+  Scheduler(Stream& stream, Executor& executor);
 
-  /// Starts the thread if need be. Throws Error.
-  void prepare();
   void submit(Command& command, bool awaited) noexcept;
   void await(Command& command) noexcept;
   /// Waits for all the commands that it has been given. False if they take longer.
@@ -74,7 +72,6 @@ class Scheduler {
 
   Stream& stream_;
   Executor& executor_;
-  std::once_flag started_;
   std::atomic<int32_t> calls_{0};
   std::atomic<bool> asleep_{false};
   std::atomic<int> waiters_{0};

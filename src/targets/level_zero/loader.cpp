@@ -13,10 +13,11 @@ namespace {
 
 constinit std::atomic<int32_t> callsInProgress{0};
 constinit std::atomic<bool> isExiting{false};
+constinit std::atomic<uint32_t> openedIn{0};
 
 std::string describe(ze_result_t result) {
   switch (result) {
-    case ZE_RESULT_ERROR_UNINITIALIZED: return "the driver has shut down";
+    case ZE_RESULT_ERROR_UNINITIALIZED: return "the driver has shut down, or belongs to the parent process";
     case ZE_RESULT_ERROR_DEVICE_LOST: return "the device is lost";
     case ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY: return "the host is out of memory";
     case ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY: return "the device is out of memory";
@@ -33,7 +34,7 @@ std::string describe(ze_result_t result) {
 
 Call::Call() { ++callsInProgress; }
 Call::~Call() { --callsInProgress; }
-bool Call::isAllowed() { return !isExiting.load(); }
+bool Call::isAllowed() { return !isExiting.load() && openedIn.load() == processGeneration(); }
 
 /// A build can take longer than an exit should.
 void Call::endAll() {
@@ -44,6 +45,8 @@ void Call::endAll() {
 }
 
 const Loader* Loader::open() {
+  const gpu::DriverStart start;
+  openedIn.store(processGeneration());
   gpu::Library library("libze_loader.so.1");
   auto loader = std::make_unique<Loader>();
 #define POCLSTATIC_BIND(name) library.bind(loader->name.pointer, #name);

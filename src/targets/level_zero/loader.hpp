@@ -38,6 +38,7 @@ class Call {
   /// Lets the calls in progress end, and refuses all later ones. The loader takes itself apart at the very
   /// end of the process, whoever is inside it.
   static void endAll();
+  /// Nor may a forked child make any: it shares the parent's connection to the GPU, and so its objects.
   static bool isAllowed();
 
  private:

@@ -2,7 +2,6 @@
 // after it is asked about. Unless the list is in order, it runs those between two barriers backwards.
 #include <algorithm>
 #include <condition_variable>
-#include <csignal>
 #include <cstring>
 #include <deque>
 #include <map>
@@ -99,12 +98,7 @@ ze_result_t createList(ze_context_handle_t /*context*/, ze_device_handle_t /*dev
   expect(queue->ordinal == computeGroup && queue->index == 0, "choose a queue that runs kernels");
   auto* list = new List{(queue->flags & ZE_COMMAND_QUEUE_FLAG_IN_ORDER) != 0};
   expect(!list->inOrder || profile().version >= ZE_API_VERSION_1_7, "not ask for order before version 1.7");
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
   std::thread(serve, std::ref(*list)).detach();
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
   *out = reinterpret_cast<ze_command_list_handle_t>(list);
   return ZE_RESULT_SUCCESS;
 }
