@@ -1,5 +1,7 @@
 #include <unistd.h>
 
+#include <array>
+
 #include "gpu.hpp"
 
 using namespace test;
@@ -14,6 +16,20 @@ TEST_CASE_METHOD(Gpu, "a range beyond CUDA's grid runs each work-item once, with
   const auto out = zeros<int>(size_t{5} * 140'001);
   run(identify, {{5, 140'001}, {2, 2}, {7, size_t{1} << 33}}, out);
   CHECK((read(out) == counting(out.count)));
+}
+
+TEST_CASE_METHOD(Gpu, "a group may be as deep as the device says, and no deeper") {
+  const size_t depth = infoList<size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES).at(2);
+  const auto most = info<size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  const Kernel number =
+      kernel("kernel void number(global int* out) { out[get_global_id(2)] = get_local_id(2); }");
+  const auto out = zeros<int>(depth);
+  run(number, {{1, 1, depth}, {1, 1, depth}}, out);
+  CHECK(read(out) == counting(depth));
+  const std::array<size_t, 3> deeper{1, 1, depth + 1};
+  CHECK(
+      clEnqueueNDRangeKernel(queue, number, 3, nullptr, deeper.data(), deeper.data(), 0, nullptr, nullptr) ==
+      (depth < most ? CL_INVALID_WORK_ITEM_SIZE : CL_INVALID_WORK_GROUP_SIZE));
 }
 
 TEST_CASE_METHOD(Gpu, "a kernel stays right across its variants") {

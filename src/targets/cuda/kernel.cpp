@@ -4,7 +4,6 @@
 
 #include "runtime/image.hpp"
 #include "targets/cuda/assemble.hpp"
-#include "targets/cuda/properties.hpp"
 
 namespace poclstatic::cuda {
 namespace {
@@ -145,8 +144,6 @@ bool Kernel::deservesTuning(const KernelLaunch& launch) const {
 }
 
 void Kernel::compile(const KernelLaunch& launch, bool isForKeeps) {
-  require(launch.range.localSize[2] <= maxBlockDepth, CL_INVALID_WORK_ITEM_SIZE,
-          "local_work_size exceeds CL_DEVICE_MAX_WORK_ITEM_SIZES");
   require(launch.info().privateMemorySize <= maxPrivateMemory, CL_OUT_OF_RESOURCES,
           "a work-item needs more than 512 KiB of private memory");
   Facts facts = factsOf(launch);

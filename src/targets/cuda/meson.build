@@ -22,17 +22,20 @@ driver_sources += files(
 substitute_sources += files('codegen/absent.cpp')
 sources += files(
   'codegen/address_spaces.cpp',
+  'codegen/aliasing.cpp',
   'codegen/atomics.cpp',
   'codegen/coarsen.cpp',
   'codegen/entry.cpp',
   'codegen/generate.cpp',
   'codegen/half_bytes.cpp',
   'codegen/hardware_math.cpp',
-  'codegen/latency.cpp',
+  'codegen/hoisting.cpp',
   'codegen/neighbours.cpp',
   'codegen/primitives.cpp',
   'codegen/sub_groups.cpp',
+  'codegen/switches.cpp',
   'codegen/tally.cpp',
+  'codegen/unrolling.cpp',
 )
 if has_compiler
   foreach library : run_command(llvm_libraries, 'nvptx', check: true).stdout().split()

@@ -2,14 +2,15 @@
 
 #include <CL/cl_ext.h>
 
-#include <algorithm>
-
-#include "runtime/host_memory.hpp"
 #include "targets/cuda/codegen/variant.hpp"
 #include "targets/gpu/gpu_device.hpp"
 
 namespace poclstatic::cuda {
 namespace {
+
+constexpr size_t maxBlockDepth = 64;
+/// A block has this much shared memory without asking for more.
+constexpr size_t localMemorySize = size_t{48} << 10;
 
 void describeIdentity(DeviceProperties& device, const Hardware& hardware) {
   const Driver& driver = hardware.driver;
@@ -29,10 +30,7 @@ void describeMemory(DeviceProperties& device, const Hardware& hardware) {
   size_t total = 0;
   hardware.driver.check(hardware.driver.cuDeviceTotalMem(&total, hardware.device),
                         "measuring the GPU's memory");
-  // Every memory object has room on the host too.
-  total = std::min(total, hostMemorySize());
-  device.set<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE, total);
-  device.set<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE, total / 2);
+  gpu::describeGlobalMemory(device, total, total);
   device.set<cl_uint>(CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE, 128);
   device.set<cl_ulong>(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE,
                        hardware.attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE));

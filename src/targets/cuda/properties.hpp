@@ -5,10 +5,6 @@
 
 namespace poclstatic::cuda {
 
-inline constexpr size_t maxBlockDepth = 64;
-/// A block has this much shared memory without asking for more.
-inline constexpr size_t localMemorySize = size_t{48} << 10;
-
 /// One GPU, as the driver describes it.
 struct Hardware {
   const Driver& driver;

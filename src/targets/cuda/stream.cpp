@@ -1,7 +1,6 @@
 #include "targets/cuda/stream.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
 #include "runtime/arithmetic.hpp"
@@ -27,8 +26,6 @@ class PastFence final : public gpu::Fence {
  private:
   uint64_t time_ = nowNanoseconds();
 };
-
-void* pointerOf(const gpu::Box& box) { return std::bit_cast<void*>(box.address); }
 
 }  // namespace
 
@@ -179,13 +176,13 @@ std::shared_ptr<void> Stream::pin(std::byte* pages, size_t size) {
 void Stream::copyRow(const gpu::Box& target, const gpu::Box& source, size_t size) {
   if (closed_.load()) {
     const auto bytesOf = [this](const gpu::Box& box) {
-      return box.onHost ? pointerOf(box) : allocations_.saved(box.address);
+      return box.onHost ? box.pointer() : allocations_.saved(box.address);
     };
     std::memcpy(bytesOf(target), bytesOf(source), size);
     return;
   }
-  driver_.check(source.onHost   ? driver_.cuMemcpyHtoDAsync(target.address, pointerOf(source), size, handle())
-                : target.onHost ? driver_.cuMemcpyDtoHAsync(pointerOf(target), source.address, size, handle())
+  driver_.check(source.onHost   ? driver_.cuMemcpyHtoDAsync(target.address, source.pointer(), size, handle())
+                : target.onHost ? driver_.cuMemcpyDtoHAsync(target.pointer(), source.address, size, handle())
                                 : driver_.cuMemcpyDtoDAsync(target.address, source.address, size, handle()),
                 "copying");
   if (!target.onHost) noteWork();
@@ -197,12 +194,12 @@ void Stream::copyBox(const gpu::Box& target, const gpu::Box& source, const Size3
   };
   CUDA_MEMCPY3D copy{};  // NOLINT(bugprone-invalid-enum-default-initialization): both are set below
   copy.srcMemoryType = source.onHost ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
-  copy.srcHost = pointerOf(source);
+  copy.srcHost = source.pointer();
   copy.srcDevice = source.address;
   copy.srcPitch = source.rowPitch;
   copy.srcHeight = height(source);
   copy.dstMemoryType = target.onHost ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
-  copy.dstHost = pointerOf(target);
+  copy.dstHost = target.pointer();
   copy.dstDevice = target.address;
   copy.dstPitch = target.rowPitch;
   copy.dstHeight = height(target);

@@ -2,8 +2,10 @@
 
 #include <CL/cl_ext.h>
 
+#include <algorithm>
 #include <cstdlib>
 
+#include "runtime/host_memory.hpp"
 #include "targets/gpu/library.hpp"
 #include "targets/gpu/program.hpp"
 
@@ -45,6 +47,17 @@ DeviceProperties gpuProperties(const Offers& offers) {
   return device;
 }
 
+void describeGlobalMemory(DeviceProperties& device, size_t total, size_t largest) {
+  constexpr size_t largestPixel = 16;
+  // Every memory object has room on the host too.
+  total = std::min(total, hostMemorySize());
+  largest = std::min(largest, total / 2);
+  device.set<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE, total);
+  device.set<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE, largest);
+  device.set<size_t>(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE,
+                     std::min(device.get<size_t>(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE), largest / largestPixel));
+}
+
 std::vector<Ref<Device>> GpuDevice::partition(std::span<const unsigned> /*sizes*/,
                                               const std::vector<cl_device_partition_property>& /*how*/) {
   fail(CL_INVALID_VALUE, "the device cannot be partitioned");
@@ -52,8 +65,11 @@ std::vector<Ref<Device>> GpuDevice::partition(std::span<const unsigned> /*sizes*
 
 void GpuDevice::prepare(const Operation& operation) {
   session();
-  if (const auto* launch = std::get_if<KernelLaunch>(&operation.work))
-    static_cast<Program&>(*launch->program).prepare(*launch);
+  const auto* launch = std::get_if<KernelLaunch>(&operation.work);
+  if (launch == nullptr) return;
+  require(std::ranges::equal(launch->range.localSize, maxLocalSize_, std::less_equal{}),
+          CL_INVALID_WORK_ITEM_SIZE, "local_work_size exceeds CL_DEVICE_MAX_WORK_ITEM_SIZES");
+  static_cast<Program&>(*launch->program).prepare(*launch);
 }
 
 GpuDevice::Session& GpuDevice::session() {

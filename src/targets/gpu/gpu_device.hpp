@@ -46,6 +46,7 @@ class GpuDevice : public Device {
   void close() noexcept;
 
   Device& host_;
+  Size3 maxLocalSize_ = property<Size3>(CL_DEVICE_MAX_WORK_ITEM_SIZES);
   uint32_t generation_ = processGeneration();
   std::once_flag opened_;
   std::unique_ptr<Session> session_;  // There is one before there is a queue.
@@ -53,5 +54,7 @@ class GpuDevice : public Device {
 
 /// The common properties, and those that every GPU has or lacks.
 DeviceProperties gpuProperties(const Offers& offers);
+/// Given what the driver allows, in all and in one allocation.
+void describeGlobalMemory(DeviceProperties& device, size_t total, size_t largest);
 
 }  // namespace poclstatic::gpu

@@ -7,6 +7,7 @@ core_sources += files(
   'transfers.cpp',
 )
 sources += files(
+  'codegen/building.cpp',
   'codegen/library.cpp',
   'codegen/pipeline.cpp',
 )

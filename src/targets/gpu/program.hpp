@@ -49,7 +49,8 @@ class Program : public DeviceProgram {
   void run(const KernelLaunch& launch);
 
  private:
-  virtual void compile(const KernelLaunch& launch) = 0;
+  /// For a target that compiles a kernel at its launch.
+  virtual void compile(const KernelLaunch& /*launch*/) {}
   virtual void issue(const KernelLaunch& launch, Bindings& bindings) = 0;
   void issueWith(const KernelLaunch& launch, uint64_t printfBuffer);
   KernelLaunch launchOfConstructor(size_t kernelIndex);

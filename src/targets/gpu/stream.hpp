@@ -19,6 +19,7 @@ struct Box {
   size_t slicePitch = 0;
   bool isPinned = false;
 
+  std::byte* pointer() const { return std::bit_cast<std::byte*>(address); }
   Box plus(size_t bytes) const { return {address + bytes, onHost, rowPitch, slicePitch, isPinned}; }
 };
 
@@ -26,9 +27,7 @@ struct Box {
 void forEachRow(const Box& target, const Box& source, const Size3& extent, const auto& visit) {
   for (size_t z = 0; z < extent[2]; ++z) {
     for (size_t y = 0; y < extent[1]; ++y) {
-      const auto row = [&](const Box& box) {
-        return std::bit_cast<std::byte*>(box.address + z * box.slicePitch + y * box.rowPitch);
-      };
+      const auto row = [&](const Box& box) { return box.pointer() + z * box.slicePitch + y * box.rowPitch; };
       visit(row(target), row(source));
     }
   }

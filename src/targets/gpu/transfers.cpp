@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "runtime/sync.hpp"
+#include "targets/gpu/grid.hpp"
 
 namespace poclstatic::gpu {
 namespace {
@@ -12,8 +13,6 @@ namespace {
 constexpr size_t minPieceSize = size_t{2} << 20;
 constexpr size_t minSlotSize = size_t{128} << 10;
 constexpr size_t maxPieceSize = size_t{8} << 20;
-
-std::byte* hostPointer(const Box& box) { return std::bit_cast<std::byte*>(box.address); }
 
 size_t pieceSizeFor(size_t size) {
   return std::min(size, std::clamp(std::bit_floor(size / 8), minPieceSize, maxPieceSize));
@@ -36,7 +35,7 @@ void Transfers::download(std::byte* target, uint64_t source, size_t size) {
 }
 
 LaneState Transfers::copy(const Box& target, const Box& source, const Size3& extent, LaneState lane) {
-  const size_t size = extent[0] * extent[1] * extent[2];
+  const size_t size = volume(extent);
   if (size == 0) return lane;
   const auto isDense = [&](const Box& box) {
     return (extent[1] == 1 || box.rowPitch == extent[0]) &&
@@ -95,7 +94,7 @@ void Transfers::stageIn(const Box& target, const Box& source, size_t size) {
     if (filled_ == 0 || filled_ + length > minSlotSize) nextSlot(length);
     std::byte* piece = lastSlot().pages->data + filled_;
     filled_ += roundUp(length, cacheLine);
-    host_.copyNow(piece, hostPointer(source) + at, length, Staging::ToDevice);
+    host_.copyNow(piece, source.pointer() + at, length, Staging::ToDevice);
     stream_.copy(target.plus(at), {addressOf(piece), true}, {length, 1, 1});
   }
 }
@@ -113,7 +112,7 @@ void Transfers::stageOut(const Box& target, const Box& source, size_t size) {
     }
     Slot& slot = ring_[oldest % ring_.size()];
     waitFor(slot.moved);
-    host_.copyNow(hostPointer(target) + at, slot.pages->data, std::min(pieceSize, size - at),
+    host_.copyNow(target.pointer() + at, slot.pages->data, std::min(pieceSize, size - at),
                   Staging::FromDevice);
   }
 }

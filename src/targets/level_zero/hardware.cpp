@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <spirv/unified1/spirv.hpp>
 
-#include "runtime/host_memory.hpp"
 #include "targets/gpu/gpu_device.hpp"
 
 namespace poclstatic::level_zero {
@@ -43,13 +42,7 @@ void describeMemory(DeviceProperties& device, const Hardware& hardware) {
       listOf(blank<ze_device_memory_properties_t>(ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES),
              api.zeDeviceGetMemoryProperties, hardware.device);
   require(!memories.empty(), CL_DEVICE_NOT_AVAILABLE, "the GPU has no memory");
-  // Every memory object has room on the host too.
-  const size_t total = std::min(memories.front().totalSize, hostMemorySize());
-  const size_t largest = std::min(hardware.general.maxMemAllocSize, total / 2);
-  device.set<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE, total);
-  device.set<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE, largest);
-  device.set<size_t>(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE,
-                     std::min(device.get<size_t>(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE), largest / 16));
+  gpu::describeGlobalMemory(device, memories.front().totalSize, hardware.general.maxMemAllocSize);
   size_t cacheSize = 0;
   for (const auto& cache :
        listOf(blank<ze_device_cache_properties_t>(ZE_STRUCTURE_TYPE_DEVICE_CACHE_PROPERTIES),

@@ -42,12 +42,6 @@ Size3 Kernel::suggestedLocalSize(const NdRange& range, unsigned computeUnits) co
       std::min({gpu::usualBlockSize, maxGroupSize_, size_t{hardware_.compute.maxGroupSizeY}}));
 }
 
-void Kernel::admit(const KernelLaunch& launch) const {
-  const Size3& size = launch.range.localSize;
-  require(size[1] <= hardware_.compute.maxGroupSizeY && size[2] <= hardware_.compute.maxGroupSizeZ,
-          CL_INVALID_WORK_ITEM_SIZE, "local_work_size exceeds CL_DEVICE_MAX_WORK_ITEM_SIZES");
-}
-
 /// The stream runs in order, so one table serves every launch.
 uint64_t Kernel::updateTable(const gpu::Bindings& bindings) {
   const std::string& constants = binary_.code.constants;

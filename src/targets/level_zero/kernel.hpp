@@ -19,8 +19,6 @@ class Kernel final : public DeviceKernel {
   Size3 suggestedLocalSize(const NdRange& range, unsigned computeUnits) const override;
 
   const std::string& log() const { return binary_.log; }
-  /// Throws Error if the device cannot run it.
-  void admit(const KernelLaunch& launch) const;
   void issue(const KernelLaunch& launch, gpu::Bindings& bindings);
 
  private:

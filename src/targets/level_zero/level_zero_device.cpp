@@ -19,7 +19,6 @@ class Program final : public gpu::Program {
   std::string log() const override { return log_; }
 
  private:
-  void compile(const KernelLaunch& launch) override { kernel(launch.kernelIndex).admit(launch); }
   void issue(const KernelLaunch& launch, gpu::Bindings& bindings) override {
     kernels_[launch.kernelIndex].issue(launch, bindings);
   }

@@ -16,8 +16,6 @@ constexpr size_t blockSize = size_t{2} << 20;
 /// Enough for the constants and variables of a program, whatever they ask for.
 constexpr size_t deviceAlignment = 4096;
 
-void* pointerOf(const Box& box) { return std::bit_cast<void*>(box.address); }
-
 Box denseAt(const std::byte* start, const Size3& extent) {
   return {addressOf(start), true, extent[0], extent[0] * extent[1]};
 }
@@ -79,13 +77,13 @@ std::shared_ptr<void> Stream::pin(std::byte* pages, size_t /*size*/) {
 void Stream::copyDirectly(const Box& target, const Box& source, const Size3& extent) {
   const Loader& api = driver_.api;
   if (extent[1] * extent[2] == 1)
-    return list_.append("copying", api.zeCommandListAppendMemoryCopy, pointerOf(target), pointerOf(source),
+    return list_.append("copying", api.zeCommandListAppendMemoryCopy, target.pointer(), source.pointer(),
                         extent[0]);
   const auto narrow = [](size_t size) { return static_cast<uint32_t>(size); };
   const ze_copy_region_t region{
       0, 0, 0, narrow(extent[0]), narrow(extent[1]), extent[2] == 1 ? 0 : narrow(extent[2])};
-  list_.append("copying a box", api.zeCommandListAppendMemoryCopyRegion, pointerOf(target), &region,
-               narrow(target.rowPitch), narrow(target.slicePitch), pointerOf(source), &region,
+  list_.append("copying a box", api.zeCommandListAppendMemoryCopyRegion, target.pointer(), &region,
+               narrow(target.rowPitch), narrow(target.slicePitch), source.pointer(), &region,
                narrow(source.rowPitch), narrow(source.slicePitch));
 }
 
@@ -135,7 +133,7 @@ void Stream::fillWords(uint64_t address, uint32_t word, size_t count) {
   // The specification does not say when the pattern is read.
   const std::scoped_lock lock(uploading_);
   list_.append("filling", driver_.api.zeCommandListAppendMemoryFill, std::bit_cast<void*>(address),
-               pointerOf(stash({addressOf(&word), true}, {sizeof word, 1, 1})), sizeof word,
+               stash({addressOf(&word), true}, {sizeof word, 1, 1}).pointer(), sizeof word,
                count * sizeof word);
 }
 

@@ -23,7 +23,6 @@ struct Control {
   std::atomic<int> liveObjects{0};
   std::atomic<int> events{0};
   std::atomic<int> spirvBuilds{0};
-  std::atomic<int> nativeBuilds{0};
   std::atomic<size_t> hashOfLastSpirv{0};
 };
 

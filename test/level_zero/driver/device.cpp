@@ -49,7 +49,8 @@ ze_result_t describeCompute(ze_device_handle_t /*device*/, ze_device_compute_pro
   expect(out->stype == ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES, "set stype");
   const uint32_t size = profile().maxGroupSize;
   const uint32_t count = profile().maxGroupCount;
-  *out = {out->stype, nullptr, size, size, size, size, count, count, count, localMemorySize, 3, {8, 16, 32}};
+  *out = {out->stype, nullptr,         size, size,       size, maxGroupDepth, count, count,
+          count,      localMemorySize, 3,    {8, 16, 32}};
   return ZE_RESULT_SUCCESS;
 }
 

@@ -30,6 +30,7 @@ struct Profile {
 };
 const Profile& profile();
 inline constexpr uint32_t computeGroup = 1;
+inline constexpr uint32_t maxGroupDepth = 64;
 inline constexpr uint32_t localMemorySize = 64 << 10;
 inline constexpr uint32_t maxArgumentsSize = 2048;
 inline constexpr uint64_t memorySize = uint64_t{2} << 30;

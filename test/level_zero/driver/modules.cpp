@@ -132,7 +132,7 @@ ze_result_t createModule(ze_context_handle_t /*context*/, ze_device_handle_t /*d
     flags = bytes.substr(nativeMagic.size(), bytes.find('\0') - nativeMagic.size());
     bytes.erase(0, bytes.find('\0') + 1);
   }
-  ++(isNative ? control().nativeBuilds : control().spirvBuilds);
+  if (!isNative) ++control().spirvBuilds;
   save(bytes, flags);
   Module* module = compile(bytes, flags, *text);
   if (module == nullptr) return ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
@@ -199,7 +199,8 @@ Work launchOf(ze_kernel_handle_t handle, const ze_group_count_t& groups) {
   const Exclusive exclusive(handle);
   const auto& kernel = *reinterpret_cast<Kernel*>(handle);
   const auto& [x, y, z] = kernel.groupSize;
-  expect(x * y * z != 0 && x * y * z <= profile().maxGroupSize, "set a group size that the device has");
+  expect(x * y * z != 0 && x * y * z <= profile().maxGroupSize && z <= maxGroupDepth,
+         "set a group size that the device has");
   expect(std::max({groups.groupCountX, groups.groupCountY, groups.groupCountZ}) <= profile().maxGroupCount,
          "keep to maxGroupCount");
   constexpr auto anywhere = ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST | ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE;

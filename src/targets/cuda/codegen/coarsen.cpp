@@ -1,6 +1,5 @@
 // A short kernel spends its time waiting for one load, and for blocks to start. Several work-items in each
 // thread make fewer blocks, and put their loads in flight together.
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
@@ -128,38 +127,13 @@ void runSideBySide(Function& entry, Function& item) {
 void runWithTally(Function& entry, Function& item, const Tally& tally) {
   IRBuilder<> builder(BasicBlock::Create(entry.getContext(), "", &entry));
   tally.clear(builder);
-  emitLoop(builder, builder.getInt32(0), builder.getInt32(talliedItems), builder.getInt32(1),
-           [&](Value* number) { callForItem(builder, &item, number); });
+  gpu::emitLoop(builder, builder.getInt32(0), builder.getInt32(talliedItems), builder.getInt32(1),
+                [&](Value* number) { callForItem(builder, &item, number); });
   tally.flush(builder);
   builder.CreateRetVoid();
 }
 
 }  // namespace
-
-void emitLoop(IRBuilderBase& builder, Value* first, Value* end, Value* step,
-              function_ref<void(Value*)> body) {
-  BasicBlock* before = builder.GetInsertBlock();
-  const auto newBlock = [&] { return BasicBlock::Create(builder.getContext(), "", before->getParent()); };
-  BasicBlock* test = newBlock();
-  BasicBlock* turn = newBlock();
-  BasicBlock* after = newBlock();
-  builder.CreateBr(test);
-  builder.SetInsertPoint(test);
-  PHINode* index = builder.CreatePHI(first->getType(), 2);
-  index->addIncoming(first, before);
-  builder.CreateCondBr(builder.CreateICmpULT(index, end), turn, after);
-  builder.SetInsertPoint(turn);
-  body(index);
-  index->addIncoming(builder.CreateAdd(index, step), builder.GetInsertBlock());
-  builder.CreateBr(test);
-  builder.SetInsertPoint(after);
-}
-
-bool hasLoops(const Function& function) {
-  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
-  FindFunctionBackedges(function, backEdges);
-  return !backEdges.empty();
-}
 
 void coarsen(Function& entry, const Facts& facts, Variant& variant) {
   Function* position = entry.getParent()->getFunction(positionName);

@@ -57,7 +57,7 @@ Variant generatePtx(const Module& program, const KernelInfo& kernel, const Facts
   module->setDataLayout(machine->createDataLayout());
 
   gpu::Optimiser optimiser(*machine);
-  const auto tidy = [&](Function& function) { optimiser.run(function, "sroa,early-cse,simplifycfg"); };
+  const auto tidy = [&](Function& function) { optimiser.tidy(function); };
   Function* entry = makeEntry(*module->getFunction(kernel.name), kernel, facts);
   inlineCalls(*entry, gpu::usesPrimitive, tidy);
   tidy(*entry);
@@ -97,8 +97,7 @@ Variant generatePtx(const Module& program, const KernelInfo& kernel, const Facts
   }
   if (program.hints.contains("verify")) gpu::requireWellFormed(*module);
   variant.code = gpu::emit(*machine, *module, CodeGenFileType::AssemblyFile);
-  if (const auto dump = program.hints.find("dump"); dump != program.hints.end() && dump->second == "ptx")
-    errs() << variant.code;
+  if (gpu::dumps(program, "ptx")) errs() << variant.code;
   return variant;
 }
 

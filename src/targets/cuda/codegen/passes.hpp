@@ -62,10 +62,6 @@ class Tally {
   llvm::GlobalVariable* counts_ = nullptr;
 };
 
-/// Emits `for (i = first; i < end; i += step) body(i)`, and leaves the builder behind it.
-void emitLoop(llvm::IRBuilderBase& builder, llvm::Value* first, llvm::Value* end, llvm::Value* step,
-              llvm::function_ref<void(llvm::Value*)> body);
-
 bool hasLoops(const llvm::Function& function);
 /// Asks for more unrolling than LLVM would choose, where the program has not chosen itself.
 void planUnrolling(llvm::Function& function);

@@ -36,7 +36,7 @@ void forEachWord(IRBuilderBase& builder, uint64_t bytes, function_ref<void(Value
     first = builder.CreateAdd(first, builder.CreateMul(builder.CreateIntrinsic(threadIndex[axis], {}), step));
     step = builder.CreateMul(step, builder.CreateIntrinsic(blockSize[axis], {}));
   }
-  emitLoop(builder, first, builder.getInt32(bytes), step, body);
+  gpu::emitLoop(builder, first, builder.getInt32(bytes), step, body);
 }
 
 }  // namespace

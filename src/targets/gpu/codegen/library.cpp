@@ -14,12 +14,7 @@ namespace {
 void copyTogether(Function& function, uint64_t elementSize) {
   function.dropAllReferences();
   function.setAttributes({});
-  LLVMContext& context = function.getContext();
-  auto* start = BasicBlock::Create(context, "", &function);
-  auto* test = BasicBlock::Create(context, "", &function);
-  auto* body = BasicBlock::Create(context, "", &function);
-  auto* done = BasicBlock::Create(context, "", &function);
-  IRBuilder<> builder(start);
+  IRBuilder<> builder(BasicBlock::Create(function.getContext(), "", &function));
   Value* first = builder.getInt64(0);
   Value* items = builder.getInt64(1);
   for (const char* axis : {"0", "1", "2"}) {
@@ -30,24 +25,16 @@ void copyTogether(Function& function, uint64_t elementSize) {
     first = builder.CreateAdd(first, builder.CreateMul(query("__poclstatic_local_id_"), items));
     items = builder.CreateMul(items, query("__poclstatic_local_size_"));
   }
-  builder.CreateBr(test);
-
-  builder.SetInsertPoint(test);
-  PHINode* index = builder.CreatePHI(builder.getInt64Ty(), 2);
-  index->addIncoming(first, start);
-  builder.CreateCondBr(builder.CreateICmpULT(index, function.getArg(2)), body, done);
-
-  builder.SetInsertPoint(body);
-  const auto element = [&](unsigned side) {
-    Value* position = function.arg_size() > 3 ? builder.CreateMul(index, function.getArg(3 + side)) : index;
-    return builder.CreatePtrAdd(function.getArg(side),
-                                builder.CreateMul(position, builder.getInt64(elementSize)));
-  };
-  const Align alignment(std::min<uint64_t>(elementSize, 16));
-  builder.CreateMemCpy(element(0), alignment, element(1), alignment, elementSize);
-  index->addIncoming(builder.CreateAdd(index, items), body);
-  builder.CreateBr(test);
-  ReturnInst::Create(context, done);
+  emitLoop(builder, first, function.getArg(2), items, [&](Value* index) {
+    const auto element = [&](unsigned side) {
+      Value* position = function.arg_size() > 3 ? builder.CreateMul(index, function.getArg(3 + side)) : index;
+      return builder.CreatePtrAdd(function.getArg(side),
+                                  builder.CreateMul(position, builder.getInt64(elementSize)));
+    };
+    const Align alignment(std::min<uint64_t>(elementSize, 16));
+    builder.CreateMemCpy(element(0), alignment, element(1), alignment, elementSize);
+  });
+  builder.CreateRetVoid();
 }
 
 /// The hardware has no arithmetic on bytes, and little on shorts.
@@ -73,12 +60,6 @@ void alignPixels(Function& function) {
 }
 
 }  // namespace
-
-std::optional<builtins::Signature> builtinSignature(const Function& function) {
-  // The program's own functions have a dot in their names, or are kernels.
-  if (function.getName().contains('.') || function.getReturnType()->isVoidTy()) return std::nullopt;
-  return builtins::demangle(function.getName());
-}
 
 void adaptLibrary(llvm::Module& module) {
   for (Function& function : module) {

@@ -5,6 +5,7 @@
 
 #include "compiler/builtins/signature.hpp"
 #include "compiler/ir.hpp"
+#include "runtime/module.hpp"
 
 namespace llvm {
 class MachineModuleInfoWrapperPass;
@@ -27,12 +28,17 @@ llvm::StringRef primitiveName(const llvm::CallInst& call);
 llvm::SmallVector<llvm::CallInst*> primitiveCalls(llvm::Function& function);
 bool usesPrimitive(const llvm::Function& function);
 
+/// Emits `for (i = first; i < end; i += step) body(i)`, and leaves the builder behind it.
+void emitLoop(llvm::IRBuilderBase& builder, llvm::Value* first, llvm::Value* end, llvm::Value* step,
+              llvm::function_ref<void(llvm::Value*)> body);
+
 class Optimiser {
  public:
   explicit Optimiser(llvm::TargetMachine& machine);
   ~Optimiser();
 
   void run(llvm::Function& function, llvm::StringRef pipeline);
+  void tidy(llvm::Function& function) { run(function, "sroa,early-cse,simplifycfg"); }
   void runAll(llvm::Module& module);
 
  private:
@@ -40,6 +46,8 @@ class Optimiser {
   std::unique_ptr<Managers> managers_;
 };
 
+/// Whether the program was built with -poclstatic-dump=`stage`.
+bool dumps(const Module& program, llvm::StringRef stage);
 void requireWellFormed(const llvm::Module& module);
 /// Takes over `machineCode`, if it is given.
 std::string emit(llvm::TargetMachine& machine, llvm::Module& module, llvm::CodeGenFileType type,

@@ -1,4 +1,3 @@
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
@@ -35,32 +34,6 @@ void normalise(Function& function) {
   }
 }
 
-StringRef primitiveName(const Function& function) {
-  StringRef name = function.getName();
-  if (name.consume_front("_Z")) name = name.drop_while(isDigit);
-  return function.isDeclaration() && name.consume_front("__poclstatic_") ? name : "";
-}
-
-StringRef primitiveName(const CallInst& call) {
-  return call.getCalledFunction() ? primitiveName(*call.getCalledFunction()) : "";
-}
-
-SmallVector<CallInst*> primitiveCalls(Function& function) {
-  SmallVector<CallInst*> calls;
-  for (Instruction& instruction : instructions(function)) {
-    if (auto* call = dyn_cast<CallInst>(&instruction); call && !primitiveName(*call).empty())
-      calls.push_back(call);
-  }
-  return calls;
-}
-
-bool usesPrimitive(const Function& function) {
-  return any_of(instructions(function), [](const Instruction& instruction) {
-    const auto* call = dyn_cast<CallInst>(&instruction);
-    return call && !primitiveName(*call).empty();
-  });
-}
-
 struct Optimiser::Managers {
   explicit Managers(TargetMachine& machine) : builder(&machine, tuning()) {
     builder.registerModuleAnalyses(modules);
@@ -95,6 +68,11 @@ void Optimiser::run(Function& function, StringRef pipeline) {
 
 void Optimiser::runAll(llvm::Module& module) {
   managers_->builder.buildPerModuleDefaultPipeline(OptimizationLevel::O3).run(module, managers_->modules);
+}
+
+bool dumps(const Module& program, StringRef stage) {
+  const auto dump = program.hints.find("dump");
+  return dump != program.hints.end() && dump->second == stage;
 }
 
 void requireWellFormed(const llvm::Module& module) {

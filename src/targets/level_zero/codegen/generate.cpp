@@ -121,7 +121,7 @@ Code generate(const Module& program, const KernelInfo& kernel, const Dialect& di
   module->setDataLayout(plainMachine->createDataLayout());
 
   gpu::Optimiser optimiser(*plainMachine);
-  const auto tidy = [&](Function& function) { optimiser.run(function, "sroa,early-cse,simplifycfg"); };
+  const auto tidy = [&](Function& function) { optimiser.tidy(function); };
   const auto forEachBody = [&](const auto& step) {
     for (Function& function : *module) {
       if (!function.isDeclaration()) step(function);
@@ -159,8 +159,7 @@ Code generate(const Module& program, const KernelInfo& kernel, const Dialect& di
   }
 
   gpu::requireWellFormed(*module);
-  if (const auto dump = program.hints.find("dump"); dump != program.hints.end() && dump->second == "spirv")
-    module->print(errs(), nullptr);
+  if (gpu::dumps(program, "spirv")) module->print(errs(), nullptr);
   const std::unique_ptr<TargetMachine> machine =
       createMachine(code.usesSubGroups && dialect.nonUniformGroups);
   module->setTargetTriple(machine->getTargetTriple());
