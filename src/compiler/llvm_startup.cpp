@@ -1,5 +1,6 @@
 #include "compiler/llvm_startup.hpp"
 
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/ErrorHandling.h>
 
 extern "C" {
@@ -21,6 +22,9 @@ namespace poclstatic {
 void startLlvm() {
   [[maybe_unused]] static const bool started = [] {
     for (const Constructor* next = poclstaticDeferredBegin; next != poclstaticDeferredEnd; ++next) (*next)();
+    // For 128 bits, as in `long long`, the back ends would call a run-time library, which kernels lack.
+    for (const char* name : {"expand-div-rem-bits", "expand-fp-convert-bits"})
+      llvm::cl::getRegisteredOptions()[name]->addOccurrence(0, name, "64");
     return true;
   }();
 }

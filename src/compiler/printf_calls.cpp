@@ -93,6 +93,8 @@ class CallLowering {
 
   PrintfCall::Value addNumber(llvm::Value* value) {
     if (value->getType()->isPointerTy()) value = builder_.CreatePtrToInt(value, builder_.getInt64Ty());
+    // Kernels write `long long` and %lld where they mean 64 bits.
+    if (value->getType()->isIntegerTy(128)) value = builder_.CreateTrunc(value, builder_.getInt64Ty());
     llvm::Type* type = value->getType();
     const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
     const unsigned count = vector ? vector->getNumElements() : 1;

@@ -165,6 +165,32 @@ TEST_CASE_METHOD(CompilerFixture, "guarded division is still exact") {
   CHECK(read(values) == std::vector{-7, 0, 7, 0, -3, -1, -3, 1});
 }
 
+TEST_CASE_METHOD(CompilerFixture, "long long has 128 bits, which divide and convert", "[cpu]") {
+  __extension__ using Wide = __int128;
+  constexpr cl_long modulus = 1'000'000'000'000'037;
+  constexpr size_t items = 40;
+  const auto out = zeros<cl_long>(4 * items);
+  run(kernel(R"(
+    kernel void k(global long4* out, long modulus) {
+      long i = get_global_id(0);
+      long long product = (long long)(i - 20) * (1L << 58) * (modulus - i);
+      out[i] = (long4)(product % modulus, product / (modulus + i), (double)product / 0x1p70,
+                       (unsigned long long)(i * 0x1p100f) % 1000000007ULL);
+    })",
+             GENERATE("", "-cl-opt-disable", "-poclstatic-tier=tuned")),
+      {{items}}, out, modulus);
+
+  std::vector<cl_long> expected;
+  for (cl_long i = 0; expected.size() < out.count; ++i) {
+    const Wide product = (Wide{i - 20} << 58) * (modulus - i);
+    expected.insert(expected.end(),
+                    {static_cast<cl_long>(product % modulus), static_cast<cl_long>(product / (modulus + i)),
+                     static_cast<cl_long>(static_cast<double>(product) / 0x1p70),
+                     static_cast<cl_long>((Wide{i} << 100) % 1'000'000'007)});
+  }
+  CHECK(read(out) == expected);
+}
+
 TEST_CASE_METHOD(CompilerFixture, "a name made by pasting finds its declaration") {
   CHECK(result("#define GLUE(a, b) a##b" + storing("GLUE(intel_sub_, group_shuffle)(6, 0u)")) == 6);
 }

@@ -44,6 +44,7 @@ TEST_CASE_METHOD(PrintfFixture, "printf formats as specified") {
        "-1 1 -9223372036854775808 ffffffffffffffff 16 -2"},
       {R"("%f %.2e %G %a %8.3f", 1.5f, 12345.0, 1e-10, 1.0, (half)0.25f)",
        "1.500000 1.23e+04 1E-10 0x1p+0    0.250"},
+      {R"("%lld %llx %d", -5LL, 1ULL << 40, 3)", "-5 10000000000 3"},
       {R"("%f %F", INFINITY, -INFINITY)", "inf -INF"},
       {R"("%c%3c %s %.2s %-4s|%4s", 'a', 'b', "text", "cut", "l", "r")", "a  b text cu l   |   r"},
       {R"("%s %s", *out ? "yes" : "no", (char[]){'o', 'w', 'n', 0})", "no own"},

@@ -103,6 +103,15 @@ TEST_CASE_METHOD(SpirvFixture, "values that OpenCL C cannot have differ between 
           %product = OpIMul %i128 %a %b; %high = OpShiftRightLogical %i128 %product #uint:96
           %r = OpUConvert %uint %high)",
        [](uint32_t x) { return x == 0 ? 0 : UINT32_MAX; }},
+      {R"(%i65 = OpTypeInt 65 0; %a = OpUConvert %i65 %x; %b = OpShiftLeftLogical %i65 %a #uint:59
+          %three = OpUConvert %i65 #uint:3; %c = OpIAdd %i65 %a %three; %rest = OpUMod %i65 %b %c
+          %r = OpUConvert %uint %rest)",
+       [](uint32_t x) -> uint32_t { return x * ((uint64_t{1} << 59) % (x + 3)) % (x + 3); }},
+      {R"(%i65 = OpTypeInt 65 0; %a = OpUConvert %i65 %x; %b = OpShiftLeftLogical %i65 %a #uint:59
+          %real = OpConvertUToF %double %b; %less = OpFMul %double %real #double:0.5
+          %c = OpConvertFToU %i65 %less; %high = OpShiftRightLogical %i65 %c #uint:58
+          %r = OpUConvert %uint %high)",
+       [](uint32_t x) { return x; }},
       {R"(%flags = OpVariable %Function.bool2 Function; %both = OpCompositeConstruct %uint2 %x %x
           %less = OpULessThan %bool2 %both #uint2:9,30; OpStore %flags %less
           OpControlBarrier #uint:2 #uint:2 #uint:0x110; %kept = OpLoad %bool2 %flags; %lane = OpUMod %uint %x #uint:2

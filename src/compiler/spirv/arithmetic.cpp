@@ -122,14 +122,8 @@ constexpr auto dotProducts = std::to_array<DotProduct>({
     {spv::OpSUDotAccSat, true, false, true},
 });
 
-/// Wider ones would need a run-time library.
-void expectNativeWidth(Translation& t, llvm::Type* type) {
-  t.expect(type->getScalarSizeInBits() <= 64, "not supported for integers of more than 64 bits");
-}
-
 llvm::Value* integerOperation(Translation& t, Ir::BinaryOps operation, llvm::Value* left,
                               llvm::Value* right) {
-  if (Ir::isIntDivRem(operation)) expectNativeWidth(t, left->getType());
   auto* result = llvm::cast<Ir>(t.builder.CreateBinOp(operation, left, right));
   if (llvm::isa<llvm::OverflowingBinaryOperator>(result)) {
     result->setHasNoSignedWrap(t.decoration(spv::DecorationNoSignedWrap) != nullptr);
@@ -174,10 +168,6 @@ llvm::Value* convert(Translation& t, const Conversion& conversion) {
   llvm::Type* type = conversion.toFloat ? t.floatResult() : t.integerResult();
   t.expect(componentCount(source->getType()) == componentCount(type), "the result differs in length");
   const bool hasFloat = conversion.fromFloat || conversion.toFloat;
-  if (hasFloat) {
-    expectNativeWidth(t, type);
-    expectNativeWidth(t, source->getType());
-  }
   const bool saturates =
       !conversion.toFloat && (t.decoration(spv::DecorationSaturatedConversion) ||
                               t.opcode() == spv::OpSatConvertSToU || t.opcode() == spv::OpSatConvertUToS);
