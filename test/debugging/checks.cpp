@@ -59,12 +59,6 @@ TEST_CASE_METHOD(CheckFixture, "checks follow the setting, and not the cache or 
   const cl_buffer_region region{0, 16};
   const Memory out = create(clCreateSubBuffer, whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region);
   const auto statusOf = [&](cl_program program) { return outcome(kernel(program, "k"), {{4}}, out, 1); };
-  const auto binaryOf = [](cl_program program) {
-    std::string bytes(info<size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
-    char* start = bytes.data();
-    check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof start, static_cast<void*>(&start), nullptr));
-    return bytes;
-  };
   const Program plain = build(overrun);
   CHECK(statusOf(plain) == CL_COMPLETE);
   std::string madeWithChecks;
@@ -131,6 +125,13 @@ TEST_CASE_METHOD(CheckFixture, "generic pointers, program-scope variables and en
       complaint("kernel void k(global int* out) { if (get_global_id(0) == 0)"
                 "enqueue_kernel(get_default_queue(), 0, ndrange_1D(33), ^{ out[get_global_id(0)] = 1; }); }"),
       ContainsSubstring("offset 128 is outside argument 'out'"));
+}
+
+TEST_CASE_METHOD(CheckFixture, "memory whose size is known only at run time is not taken to be empty",
+                 "[cpu]") {
+  CHECK(complaint("kernel void k(global int* out) { int i = get_global_id(0);"
+                  "int* p = __builtin_alloca(4 * (out[i] + 2)); p[out[i]] = 1; out[i] = *p; }")
+            .empty());
 }
 
 TEST_CASE_METHOD(CheckFixture, "a sub-group's barrier orders that sub-group alone", "[cpu]") {

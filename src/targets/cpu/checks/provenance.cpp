@@ -154,10 +154,12 @@ Origin Provenance::derive(Value* pointer) {
     return place.origin;
   }
   if (auto* variable = dyn_cast<AllocaInst>(pointer)) {
+    const auto size = variable->getAllocationSize(layout);
+    if (!size) return unknown();
     const MDNode* name = variable->getMetadata(nameKind);
     const auto* text = name ? dyn_cast_or_null<MDString>(name->getOperand(0)) : nullptr;
-    return whole(entry_.getInt64(variable->getAllocationSize(layout).value_or(TypeSize::getZero())),
-                 variableName("private", text ? text->getString() : ""), privateSpace);
+    return whole(entry_.getInt64(*size), variableName("private", text ? text->getString() : ""),
+                 privateSpace);
   }
   if (auto* phi = dyn_cast<PHINode>(pointer)) return ofPhi(*phi);
   if (auto* choice = dyn_cast<SelectInst>(pointer)) {
