@@ -151,11 +151,8 @@ class LlvmCompiler final : public Compiler {
 }  // namespace
 
 const Compiler& compiler() {
-  static const Compiler* const instance = [] {
-    alignas(LlvmCompiler) static std::array<std::byte, sizeof(LlvmCompiler)> storage;
-    return new (storage.data()) LlvmCompiler;  // never destroyed, so usable after main
-  }();
-  return *instance;
+  static const LlvmCompiler instance;
+  return instance;
 }
 
 }  // namespace poclstatic

@@ -57,6 +57,23 @@ std::vector<std::string> clangArguments(const Options& options, const LanguageSu
   return arguments;
 }
 
+/// Clang has a limit on errors, but none on warnings.
+class LogPrinter final : public clang::TextDiagnosticPrinter {
+ public:
+  using TextDiagnosticPrinter::TextDiagnosticPrinter;
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
+    if (level != clang::DiagnosticsEngine::Note)
+      isDropping_ = level == clang::DiagnosticsEngine::Warning && getNumWarnings() >= maxWarnings;
+    if (!isDropping_) TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
+  }
+
+ private:
+  static constexpr unsigned maxWarnings = 1000;
+
+  bool isDropping_ = false;  // a warning and its notes
+};
+
 class ClockWatcher final : public clang::PPCallbacks {
  public:
   explicit ClockWatcher(Report& report) : report_(report) {}
@@ -234,10 +251,13 @@ std::shared_ptr<clang::CompilerInvocation> makeInvocation(const Options& options
   auto& inputs = invocation->getFrontendOpts().Inputs;
   inputs = {clang::FrontendInputFile(source.getMemBufferRef(), inputs.front().getKind())};
 
-  // Embedded headers, then -I, then the working directory.
-  const auto search = [&](const std::string& directory) {
-    invocation->getHeaderSearchOpts().AddPath(directory, clang::frontend::Angled, false, true);
+  const auto search = [&](const std::string& directory,
+                          clang::frontend::IncludeDirGroup group = clang::frontend::Angled) {
+    invocation->getHeaderSearchOpts().AddPath(directory, group, false, true);
   };
+  for (const std::string& directory : options.quoteDirectories)
+    search(files.absolute(directory), clang::frontend::Quoted);
+  // Embedded headers, then -I, then the working directory.
   search(".");
   for (const std::string& directory : options.includeDirectories) search(files.absolute(directory));
   search(files.absolute("."));
@@ -264,7 +284,7 @@ std::unique_ptr<llvm::Module> translateSource(const BuildInput& input, const Opt
     clang::CompilerInstance clang(std::move(invocation));
     clang.setVirtualFileSystem(files);
     clang.setVerboseOutputStream(log);
-    clang.createDiagnostics(new clang::TextDiagnosticPrinter(log, clang.getDiagnosticOpts()));
+    clang.createDiagnostics(new LogPrinter(log, clang.getDiagnosticOpts()));
     Translation translation(options, support, prelude, *files, context, report);
     clang.ExecuteAction(translation);
     report.files = files->includedFiles();

@@ -39,6 +39,7 @@ constexpr auto flags = std::to_array<Flag>({
     {"-g", Use::Own, &Options::debug},
     {"-create-library", Use::Link, &Options::createLibrary},
     {"-enable-link-options", Use::Link},
+    {"-cl-no-signed-zeroes", Use::Link},  // as the specification of OpenCL 1.2 spells it
 });
 
 constexpr auto standards = std::to_array<llvm::StringLiteral>(
@@ -96,8 +97,10 @@ class Parser {
       options_.macros.push_back({valueOf(word), word[1] == 'U'});
     } else if (word.starts_with("-I")) {
       options_.includeDirectories.push_back(valueOf(word));
+    } else if (word == "-iquote") {
+      options_.quoteDirectories.push_back(wordAfter(word));
     } else if (word == "-s") {
-      options_.sourceName = valueOf(word);
+      options_.sourceName = wordAfter(word);
     } else if (word.starts_with("-W") && !word.contains(',')) {
       options_.clangFlags.push_back(word.str());
     } else {
@@ -107,7 +110,10 @@ class Parser {
   }
 
   std::string valueOf(llvm::StringRef word) {
-    if (word.size() > 2) return word.drop_front(2).str();
+    return word.size() > 2 ? word.drop_front(2).str() : wordAfter(word);
+  }
+
+  std::string wordAfter(llvm::StringRef word) {
     if (words_.empty()) refuse("option '" + word + "' needs a value");
     return words_.consume_front().str();
   }

@@ -20,6 +20,7 @@ struct Options {
   std::string sourceName;  // -s
   std::vector<Macro> macros;
   std::vector<std::string> includeDirectories;
+  std::vector<std::string> quoteDirectories;  // -iquote
   std::vector<std::string> clangFlags;
   std::map<std::string, std::string> hints;
   bool uniformGroups = false;

@@ -3,6 +3,7 @@
 #include <clang/Lex/Preprocessor.h>
 
 #include "compiler/isolation.hpp"
+#include "compiler/range_gauge.hpp"
 
 namespace poclstatic {
 namespace {
@@ -12,10 +13,10 @@ constexpr size_t bytesPerToken = 16;         // Pasting can double a token's len
 constexpr size_t maxMacroToken = 128 << 10;  // Clang takes quadratic time to make a string of one.
 constexpr size_t tokensPerInclude = 200;
 constexpr size_t maxStatements = 500'000;
-constexpr unsigned maxWarnings = 1000;
 constexpr size_t maxOperators = 50'000;
 constexpr size_t logicalWeight = 10;  // Clang takes quadratic time over a chain of && or ||.
 constexpr size_t maxSubscripts = 256;
+constexpr unsigned maxRangeElements = 1 << 24;
 constexpr size_t maxParserStack = size_t{16} << 20;
 constexpr size_t tokensToWindUp = 1000;
 
@@ -69,8 +70,11 @@ class Limits final : public clang::PPCallbacks {
   bool watch(const clang::Token& token) {
     const bool isForParser =
         std::exchange(parsed_, preprocessor_.getTokenCount()) != preprocessor_.getTokenCount();
-    if (isForParser) expression_.add(token);
-    if (isForParser && token.is(clang::tok::semi)) endStatement();
+    if (isForParser) {
+      expression_.add(token);
+      ranges_.add(token);
+      statements_ += token.is(clang::tok::semi);
+    }
     const size_t length = token.isAnnotation() ? 0 : token.getLength();
     tokens_ += length / bytesPerToken;
     if (!isForParser && !stopped_ && length > maxMacroToken)
@@ -100,12 +104,6 @@ class Limits final : public clang::PPCallbacks {
   }
 
  private:
-  void endStatement() {
-    ++statements_;
-    clang::DiagnosticsEngine& diagnostics = preprocessor_.getDiagnostics();
-    if (diagnostics.getNumWarnings() >= maxWarnings) diagnostics.setIgnoreAllWarnings(true);
-  }
-
   void count(const clang::Token& token) {
     ++tokens_;
     if (stopped_) {
@@ -122,6 +120,8 @@ class Limits final : public clang::PPCallbacks {
                       " operators, where && and || each count as " + llvm::Twine(logicalWeight));
     } else if (expression_.subscripts() > maxSubscripts) {
       stop(token, "the array has more than " + llvm::Twine(maxSubscripts) + " dimensions");
+    } else if (ranges_.elements() > maxRangeElements) {
+      stop(token, "the range designators stand for more than " + llvm::Twine(maxRangeElements) + " elements");
     }
   }
 
@@ -136,6 +136,7 @@ class Limits final : public clang::PPCallbacks {
 
   clang::Preprocessor& preprocessor_;
   ExpressionGauge expression_;
+  RangeGauge ranges_;
   size_t tokens_ = 0;
   size_t statements_ = 0;
   unsigned parsed_ = 0;

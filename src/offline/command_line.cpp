@@ -85,7 +85,8 @@ CommandLine parseCommandLine(std::span<char*> arguments) {
       line.arrayName = identifier(word);
     } else if (word.starts_with("-")) {
       line.buildOptions += quoteOption(word.str());
-      if (word == "-D" || word == "-U" || word == "-I") line.buildOptions += quoteOption(value());
+      if (llvm::is_contained({"-D", "-U", "-I", "-iquote", "-s"}, word))
+        line.buildOptions += quoteOption(value());
     } else {
       line.inputs.push_back(word.str());
     }

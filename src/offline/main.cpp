@@ -73,6 +73,10 @@ class Driver {
     filesRead_.insert(path);
     if (file.text.starts_with(binaryMagic)) return loadBinary(file.text);
 
+    std::error_code absent;
+    if (std::filesystem::equivalent(path, line_.output, absent))
+      fail(CL_INVALID_VALUE, "the output would replace its source, '" + path + "'");
+
     const bool isSpirv =
         file.text.starts_with("\x03\x02\x23\x07") || file.text.starts_with("\x07\x23\x02\x03");
     const std::string directory = std::filesystem::absolute(path).parent_path();
@@ -80,7 +84,7 @@ class Driver {
     input.form = isSpirv ? BuildInput::Form::Spirv : BuildInput::Form::Source;
     input.bytes = file.text;
     input.name = printable(path);
-    input.options = quoteOption("-I" + directory) + line_.buildOptions;
+    input.options = "-iquote" + quoteOption(directory) + line_.buildOptions;
     return take(compiler().compile(input, cpu::languageSupport()));
   }
 

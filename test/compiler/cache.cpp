@@ -87,6 +87,27 @@ TEST_CASE_METHOD(CacheFixture, "headers are never stale") {
   CHECK(result(source, options) == 103);
 }
 
+TEST_CASE_METHOD(CacheFixture, "a header is not served to a build in another working directory") {
+  const fs::path before = fs::current_path();
+  for (const int value : {1, 2}) {
+    const fs::path place = root.path / std::to_string(value);
+    writeFile(place / "value.h", "#define VALUE " + std::to_string(value));
+    fs::current_path(place);
+    CHECK(result("#include \"value.h\"" + storing("VALUE")) == value);
+  }
+  fs::current_path(before);
+}
+
+TEST_CASE_METHOD(CacheFixture, "neither an embedded header nor a linked object is stale") {
+  for (const int value : {1, 2}) {
+    const Program header = program("#define VALUE " + std::to_string(value));
+    const Program object = program("#include \"value.h\"" + storing("VALUE"));
+    const char* name = "value.h";
+    check(clCompileProgram(object, 0, nullptr, "", 1, header.address(), &name, nullptr, nullptr));
+    CHECK(result(link({object})) == value);
+  }
+}
+
 TEST_CASE_METHOD(CacheFixture, "a damaged entry is replaced") {
   build(storing("5"));
   const fs::path entry = entries().begin()->first;

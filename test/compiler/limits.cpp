@@ -76,6 +76,11 @@ TEST_CASE_METHOD(CappedFixture, "source past a limit is refused, and the next bu
       {"typedef int V __attribute__((vector_size(65536)));", "elements"},
       {"constant char a[1 << 30] = {0};" + storing("a[*out]"), "larger than"},
       {withBody("char t[1L << 36] = \"text\";"), "larger than"},
+      {withBody("char t[][30000] = {[0 ... 29999] = {[0 ... 29999] = 1}};"), "range designators"},
+      {withBody("char t[][30000] = {[0 ... 300 * 100 - 1][0 ... (1 << 14)] = 1};"), "range designators"},
+      {withBody("char t[][30000] = {[0 ... 29999] = {[29999] = 1}};"), "range designators"},
+      {withBody("char t[][30000] = {[0 ... 29999] = {" + repeat("1, ", 30'000) + "}};"), "range designators"},
+      {withBody("char t[] = {[1 ... 0x7fffffffL] = 1};"), "range designators"},
       // This one comes through LLVM's hook for fatal errors.
       {withBody("int t[] = {[1000000000] = 1};"), "256 MiB"},
       {"struct S { char c[1 << 21]; }; kernel void k(struct S s) {}", "arguments of 'k'"},
@@ -91,6 +96,31 @@ TEST_CASE_METHOD(CappedFixture, "a header that includes itself is stopped") {
   const TemporaryDirectory directory;
   writeFile(directory.path / "self.h", "#if " + guard + repeat("\n#include <self.h>", 2) + "\n#endif");
   CHECK(buildError("#include <self.h>", "-I " + directory.path.string()).find(message) != std::string::npos);
+}
+
+TEST_CASE_METHOD(CappedFixture, "a header that is too large is not read") {
+  const TemporaryDirectory directory;
+  writeFile(directory.path / "large.h", "");
+  std::filesystem::resize_file(directory.path / "large.h", uintmax_t{1} << 36);
+  CHECK_THAT(buildError("#include <large.h>", "-I " + directory.path.string()),
+             ContainsSubstring("too large"));
+}
+
+TEST_CASE_METHOD(CompilerFixture, "a log stops listing warnings, and still gives the errors after them") {
+  const std::string log = buildError(
+      "constant char table[] = {" + repeat("300,\n", 5000) + "}; int unused(void) { int late; return 0; }",
+      "-Werror=unused-variable");
+  CHECK_THAT(log, ContainsSubstring("error: unused variable 'late'") &&
+                      ContainsSubstring("1000 warnings and 1 error generated"));
+  CHECK_THAT(buildError(repeat("constant int v = absent;\n", 50)), ContainsSubstring("program.cl:20:") && !ContainsSubstring("program.cl:21:"));
+}
+
+TEST_CASE_METHOD(CompilerFixture, "range designators within the limit fill their elements") {
+  CHECK(
+      result("constant int grid[][300] = {[0 ... (1 << 30) / (1 << 22) + 4 * 11 - 1] = {[0 ... 298] = 1, 2}};"
+             "constant int steps[] = {" +
+             series(500, "[@ * 100 ... # * 100 - 1] = #,") + "};" +
+             storing("grid[*out + 299][298] + grid[*out][299] + steps[*out + 49999]")) == 503);
 }
 
 TEST_CASE_METHOD(CappedFixture, "a kernel that cannot fit is refused at its launch", "[cpu]") {

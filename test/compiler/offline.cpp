@@ -40,6 +40,16 @@ TEST_CASE_METHOD(OfflineFixture, "poclstatic-cc builds a binary from sources and
                              ContainsSubstring("f.bin"));
 }
 
+TEST_CASE_METHOD(OfflineFixture, "poclstatic-cc looks beside a source only for headers in quotes") {
+  put("kernels/k.cl", "#include <one.h>\n#include \"two.h\"" + storing("ONE + TWO"));
+  put("kernels/one.h", "#define ONE 100");
+  put("kernels/two.h", "#define TWO 2");
+  put("include/one.h", "#define ONE 1");
+  put("include/two.h", "#define TWO 200");
+  REQUIRE(cc("kernels/k.cl -I include --target=none -o k.bin") == 0);
+  CHECK(result(rebuild(get("k.bin"))) == 3);
+}
+
 TEST_CASE_METHOD(OfflineFixture, "poclstatic-cc writes C and IR") {
   put("k.cl", storing("1234"));
   REQUIRE(cc("k.cl -o k.bin") == 0);
@@ -91,7 +101,9 @@ TEST_CASE_METHOD(OfflineFixture, "poclstatic-cc fails with a message and no outp
   const auto [arguments, message] = GENERATE(table<std::string, std::string>({
       {"bad.cl -o out", "bad.cl:2:"},
       {"undefined.cl -o out", "undefined.cl:2:41: error: undefined function 'f'"},
+      {"bad.cl -s named.cl -o out", "named.cl:2:"},
       {"absent.cl -o out", "absent.cl"},
+      {"good.cl -o ./good.cl", "replace its source"},
       {"good.cl", "-o"},
       {"good.cl -nonsense -o out", "-nonsense"},
       {"good.cl --emit=c --name='a;b' -o out", "a;b"},

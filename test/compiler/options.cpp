@@ -64,6 +64,12 @@ TEST_CASE_METHOD(CompilerFixture, "a bad option gets the code of its call") {
         CL_INVALID_COMPILER_OPTIONS);
 }
 
+TEST_CASE_METHOD(CompilerFixture, "a link takes the options of every version of the specification") {
+  CHECK(result(link({compile(storing("3"))},
+                    "-cl-denorms-are-zero -cl-no-signed-zeros -cl-no-signed-zeroes -cl-finite-math-only "
+                    "-cl-unsafe-math-optimizations -cl-fast-relaxed-math -cl-no-subgroup-ifp")) == 3);
+}
+
 TEST_CASE_METHOD(CompilerFixture, "a link refuses options that it cannot follow") {
   const std::string option = GENERATE("-DX", "-nonsense", "-enable-link-options");
   cl_int code = CL_SUCCESS;

@@ -1,14 +1,12 @@
 #include <algorithm>
-#include <catch2/matchers/catch_matchers_string.hpp>
 #include <random>
 
+#include "compiler/fixture.hpp"
 #include "spirv/assembly.hpp"
 #include "spirv/mutation.hpp"
 
 namespace test {
 namespace {
-
-using Catch::Matchers::ContainsSubstring;
 
 struct Refusals : SpirvFixture {
   /// The log of the build, "refused" if no program is created, or "built".
@@ -68,6 +66,11 @@ TEST_CASE_METHOD(Refusals, "the log names what is wrong or unsupported") {
       {empty + chain("OpTypeStruct @", 300), "more than 255 deep"},
       {"%a = OpTypeArray %uint #uint:1000000; %v = OpVariable %Function.a Function; %r = OpLoad %a %v",
        "more than 16384 scalars"},
+      {"%a = OpTypeArray %uint #uint:0x4000000; %b = OpTypeArray %a #uint:2; %z = OpConstantNull %a"
+       "; %c = OpConstantComposite %b %z %z",
+       "more than 2^26 scalars"},
+      {"%wide = OpTypeFunction %void" + repeat(" %uint", 1024), "1024 parameters"},
+      {"OpDecorate %v Alignment 131072; %v = OpVariable %Function.uint Function", "up to 65536"},
       {"%v = OpVariable %CrossWorkgroup.uint CrossWorkgroup; %t0 = OpSpecConstantOp %ulong ConvertPtrToU %v" +
            chain("OpSpecConstantOp %ulong IAdd @ @", 60),
        "more than 256 terms"},
@@ -101,6 +104,15 @@ TEST_CASE_METHOD(Refusals, "a damaged header is refused") {
   CHECK(with(5, 0) == "refused");
   CHECK_THAT(with(3, UINT32_MAX), ContainsSubstring("bound"));
   CHECK_THAT(with(3, 1), ContainsSubstring("bound"));
+}
+
+TEST_CASE_METHOD(Refusals, "a module of more than 64 MiB is refused") {
+  constexpr uint32_t noLine = 1U << 16 | 317;
+  Words words = assemble("OpStore %out #uint:0");
+  words.push_back(noLine);
+  REQUIRE(outcome(words) == "built");
+  words.resize((size_t{64} << 20) / sizeof noLine + 1, noLine);
+  CHECK(outcome(words) == "refused");
 }
 
 TEST_CASE_METHOD(Refusals, "no truncation yields the kernel") {

@@ -1,5 +1,6 @@
 // Vector loads and stores, their half forms, and asynchronous copies.
 #include "compiler/builtins/conversions.hpp"
+#include "compiler/ir.hpp"
 
 namespace poclstatic::builtins {
 namespace {
@@ -46,10 +47,7 @@ Expansion vectorLoad(std::string_view suffix, const std::vector<Parameter>& para
     llvm::Type* type = typeOf(site.getContext(), access.stored);
     Value* address = access.address(site, site.argument(0), site.argument(1));
     Value* value = site.CreateAlignedLoad(type, address, access.alignment());
-    if (!access.half) return value;
-    // SPIR-V can also load them as doubles.
-    const bool wide = site.resultType()->getScalarType()->isDoubleTy();
-    return site.CreateFPExt(value, type->getWithNewType(wide ? site.getDoubleTy() : site.getFloatTy()));
+    return access.half ? site.CreateFPExt(value, type->getWithNewType(site.getFloatTy())) : value;
   };
 }
 
@@ -78,8 +76,6 @@ Expansion groupCopy(const std::vector<Parameter>& parameters, bool strided) {
   }
   const unsigned size = parameters[0].bits / 8 * paddedWidth(parameters[0].width);
   return [size, strided](Site& site) {
-    constexpr unsigned localSpace = 3;
-    constexpr unsigned genericSpace = 4;
     Value* to = site.CreateAddrSpaceCast(site.argument(0), site.getPtrTy(genericSpace));
     Value* from = site.CreateAddrSpaceCast(site.argument(1), site.getPtrTy(genericSpace));
     Value* count = site.argument(2);
