@@ -1,11 +1,16 @@
 #pragma once
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <array>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <iterator>
 #include <string>
 
@@ -102,5 +107,20 @@ class TemporaryDirectory {
 
   std::filesystem::path path;
 };
+
+/// What the action writes to a standard stream.
+inline std::string captured(std::FILE* stream, const std::function<void()>& action) {
+  const TemporaryDirectory directory;
+  const auto path = directory.path / "output";
+  std::fflush(stream);
+  const int saved = dup(fileno(stream));
+  const int file = creat(path.c_str(), 0600);
+  dup2(file, fileno(stream));
+  close(file);
+  CHECK_NOTHROW(action());
+  dup2(saved, fileno(stream));
+  close(saved);
+  return readFile(path);
+}
 
 }  // namespace test

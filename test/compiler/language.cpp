@@ -1,7 +1,4 @@
-#include <unistd.h>
-
 #include <cfenv>
-#include <cstdio>
 #include <sstream>
 
 #include "compiler/fixture.hpp"
@@ -57,16 +54,9 @@ TEST_CASE_METHOD(CompilerFixture, "the pragmas for debugging Clang neither print
     source += std::string("#pragma clang __debug ") + command + "\n";
   const Program unbuilt = program(source + storing("v"));
 
-  std::FILE* captured = std::tmpfile();
-  REQUIRE(captured != nullptr);
-  const int saved = dup(STDERR_FILENO);
-  dup2(fileno(captured), STDERR_FILENO);
-  const cl_int code = clBuildProgram(unbuilt, 0, nullptr, "-Werror", nullptr, nullptr);
-  dup2(saved, STDERR_FILENO);
-  close(saved);
-  CHECK(lseek(fileno(captured), 0, SEEK_END) == 0);
-  std::fclose(captured);
-  REQUIRE(code == CL_SUCCESS);
+  CHECK(captured(stderr, [&] {
+          check(clBuildProgram(unbuilt, 0, nullptr, "-Werror", nullptr, nullptr));
+        }).empty());
   CHECK(result(unbuilt) == 3);
 }
 

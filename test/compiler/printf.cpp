@@ -1,8 +1,4 @@
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <cfenv>
-#include <cstdio>
 #include <set>
 #include <sstream>
 
@@ -17,17 +13,7 @@ struct PrintfFixture : CompilerFixture {
     const Kernel printer = kernel(
         "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nkernel void k(global int* out) {" + body + ";}",
         "-cl-std=CL3.1");
-    const TemporaryDirectory directory;
-    const auto path = directory.path / "output";
-    std::fflush(stdout);
-    const int terminal = dup(STDOUT_FILENO);
-    const int file = open(path.c_str(), O_WRONLY | O_CREAT, 0600);
-    dup2(file, STDOUT_FILENO);
-    close(file);
-    CHECK_NOTHROW(run(printer, {{workItems}}, out));
-    dup2(terminal, STDOUT_FILENO);
-    close(terminal);
-    return readFile(path);
+    return captured(stdout, [&] { run(printer, {{workItems}}, out); });
   }
 
   Buffer<int> out = zeros<int>(1);

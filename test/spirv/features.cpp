@@ -1,9 +1,8 @@
 // Groups, images, pipes, enqueue and printf.
-#include <unistd.h>
 
 #include <array>
-#include <cstdio>
 
+#include "compiler/fixture.hpp"
 #include "spirv/assembly.hpp"
 
 namespace test {
@@ -163,9 +162,6 @@ TEST_CASE_METHOD(Features, "pipes", "[cpu]") {
 }
 
 TEST_CASE_METHOD(Features, "enqueueing a function whose parameter has no block header", "[cpu]") {
-  const std::array<cl_queue_properties, 3> properties{
-      CL_QUEUE_PROPERTIES,
-      CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
   const Kernel parent = kernelOf(R"(
       OpCapability DeviceEnqueue; OpCapability SubgroupDispatch
       %queue = OpTypeQueue; %event = OpTypeDeviceEvent; %none = OpConstantNull %Generic.event
@@ -188,7 +184,8 @@ TEST_CASE_METHOD(Features, "enqueueing a function whose parameter has no block h
       %most = OpGetKernelMaxNumSubgroups %uint %child %parameter #uint:16 #uint:8
       %some = OpUGreaterThan %bool %most #uint:0; %flag = OpSelect %uint %some #uint:1 #uint:0
       %all = OpCompositeConstruct %uint2 %status %flag; %done = OpExtInst %void %std vstoren %all #ulong:0 %out)");
-  const Queue onDevice = create(clCreateCommandQueueWithProperties, context, device, properties.data());
+  const Queue onDevice =
+      create(clCreateCommandQueueWithProperties, context, device, defaultDeviceQueue.data());
   const auto out = zeros<uint32_t>(5);
   run(parent, {{1}}, out);
   CHECK(read(out) == Words{0, 1, 77, 77, 0});
@@ -204,18 +201,7 @@ TEST_CASE_METHOD(Features, "printf takes floats unpromoted") {
       %format = OpVariable %UniformConstant.text UniformConstant %letters
       %first = OpInBoundsPtrAccessChain %UniformConstant.uchar %format #ulong:0 #ulong:0
       %r = OpExtInst %uint %std printf %first #float:2.5 #uint2:-1,2)");
-  std::FILE* capture = std::tmpfile();
-  std::fflush(stdout);
-  const int original = dup(STDOUT_FILENO);
-  dup2(fileno(capture), STDOUT_FILENO);
-  run(printer, {{1}}, zeros<uint32_t>(1));
-  std::fflush(stdout);
-  dup2(original, STDOUT_FILENO);
-  close(original);
-  std::string printed(64, '\0');
-  printed.resize(std::max(pread(fileno(capture), printed.data(), printed.size(), 0), ssize_t{0}));
-  std::fclose(capture);
-  CHECK(printed == "2.5 -1,2\n");
+  CHECK(captured(stdout, [&] { run(printer, {{1}}, zeros<uint32_t>(1)); }) == "2.5 -1,2\n");
 }
 
 }  // namespace test

@@ -19,11 +19,11 @@ constexpr int maxExpressionNodes = 256;
 llvm::Type* pointerType(Translation& t, uint32_t storageClass) {
   switch (storageClass) {
     case spv::StorageClassFunction:
-    case spv::StorageClassInput: return t.builder.getPtrTy(PrivateSpace);
-    case spv::StorageClassCrossWorkgroup: return t.builder.getPtrTy(GlobalSpace);
-    case spv::StorageClassUniformConstant: return t.builder.getPtrTy(ConstantSpace);
-    case spv::StorageClassWorkgroup: return t.builder.getPtrTy(LocalSpace);
-    case spv::StorageClassGeneric: return t.builder.getPtrTy(GenericSpace);
+    case spv::StorageClassInput: return t.builder.getPtrTy(privateSpace);
+    case spv::StorageClassCrossWorkgroup: return t.builder.getPtrTy(globalSpace);
+    case spv::StorageClassUniformConstant: return t.builder.getPtrTy(constantSpace);
+    case spv::StorageClassWorkgroup: return t.builder.getPtrTy(localSpace);
+    case spv::StorageClassGeneric: return t.builder.getPtrTy(genericSpace);
     default: t.refuse("the storage class is not supported");
   }
 }
@@ -275,10 +275,10 @@ void declareVariable(Translation& t) {
     return;
   }
   const unsigned space = t.resultType()->getPointerAddressSpace();
-  t.expect(space != PrivateSpace && space != GenericSpace && t.resultType() == pointerType(t, t.word(0)),
+  t.expect(space != privateSpace && space != genericSpace && t.resultType() == pointerType(t, t.word(0)),
            "at program scope the storage class must be CrossWorkgroup, UniformConstant or Workgroup");
   const bool isConstant =
-      space == ConstantSpace || (space == GlobalSpace && t.decoration(spv::DecorationConstant));
+      space == constantSpace || (space == globalSpace && t.decoration(spv::DecorationConstant));
   auto* variable = new llvm::GlobalVariable(t.module, type, isConstant, llvm::GlobalValue::ExternalLinkage,
                                             nullptr, "", nullptr, llvm::GlobalValue::NotThreadLocal, space);
   const Instruction* linkage = t.decoration(spv::DecorationLinkageAttributes);
@@ -286,7 +286,7 @@ void declareVariable(Translation& t) {
       !linkage || linkage->operands.back() != spv::LinkageTypeImport || t.wordCount() > 1;
   t.link(*variable, isDefinition);
   if (isDefinition) {
-    variable->setInitializer(space == LocalSpace ? llvm::UndefValue::get(type)
+    variable->setInitializer(space == localSpace ? llvm::UndefValue::get(type)
                                                  : llvm::Constant::getNullValue(type));
   }
   t.define(variable);

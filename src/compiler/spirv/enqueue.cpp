@@ -19,10 +19,10 @@ struct Block {
 llvm::Function* blockKernel(Translation& t, llvm::Function& invoke, uint64_t offset) {
   llvm::Function*& kernel = t.enqueued[&invoke][offset];
   if (kernel) return kernel;
-  llvm::SmallVector<llvm::Type*> types{t.builder.getPtrTy(GenericSpace)};
+  llvm::SmallVector<llvm::Type*> types{t.builder.getPtrTy(genericSpace)};
   for (const llvm::Argument& parameter : invoke.args()) {
     llvm::Type* type = parameter.getType();
-    t.expect(parameter.getArgNo() == 0 ? type->isPointerTy() : type == t.builder.getPtrTy(LocalSpace),
+    t.expect(parameter.getArgNo() == 0 ? type->isPointerTy() : type == t.builder.getPtrTy(localSpace),
              "Invoke takes one pointer, and then only Workgroup pointers");
     if (parameter.getArgNo() != 0) types.push_back(type);
   }
@@ -53,7 +53,7 @@ Block makeBlock(Translation& t, size_t index) {
   t.expect(size <= maxParameterSize && alignment <= 128 && std::has_single_bit(alignment),
            "Param Size must be at most 1 MiB, and Param Align a power of two up to 128");
   const uint64_t offset = std::max(blockHeaderSize, alignment);
-  llvm::Type* generic = builder.getPtrTy(GenericSpace);
+  llvm::Type* generic = builder.getPtrTy(genericSpace);
   llvm::Constant* kernel =
       llvm::ConstantExpr::getAddrSpaceCast(blockKernel(t, *t.function(index), offset), generic);
 
@@ -187,7 +187,7 @@ Outcome translateEnqueue(Translation& t) {
     case spv::OpCaptureEventProfilingInfo:
       return t.builtin(
           "capture_event_profiling_info", none,
-          {event(t), t.integer(1, 32), pointerTo(none, t.operand(2, builder.getPtrTy(GlobalSpace)))});
+          {event(t), t.integer(1, 32), pointerTo(none, t.operand(2, builder.getPtrTy(globalSpace)))});
     default: return std::nullopt;
   }
 }

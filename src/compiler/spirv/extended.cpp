@@ -135,7 +135,7 @@ llvm::Value* storeVector(Translation& t, const char* stem, bool toHalf) {
 }
 
 llvm::Value* print(Translation& t) {
-  llvm::Type* format = t.builder.getPtrTy(ConstantSpace);
+  llvm::Type* format = t.builder.getPtrTy(constantSpace);
   llvm::SmallVector<llvm::Value*> values{t.operand(first, format)};
   for (size_t i = first + 1; i < t.wordCount(); ++i) {
     llvm::Value* value = t.operand(i);

@@ -150,7 +150,7 @@ llvm::Value* copyAsynchronously(Translation& t) {
   const Value source = t.pointer(2);
   const unsigned to = target.ir->getType()->getPointerAddressSpace();
   const unsigned from = source.ir->getType()->getPointerAddressSpace();
-  t.expect((to == LocalSpace && from == GlobalSpace) || (to == GlobalSpace && from == LocalSpace),
+  t.expect((to == localSpace && from == globalSpace) || (to == globalSpace && from == localSpace),
            "the copy must be between Workgroup and CrossWorkgroup memory");
   llvm::Type* element = t.pointee(*target.type).ir;
   llvm::SmallVector<Argument, 5> arguments{pointerTo(element, target.ir), pointerTo(element, source.ir, true),
@@ -173,7 +173,7 @@ llvm::Value* shuffleAcrossTwo(Translation& t, const char* name) {
 
 Argument blockAddress(Translation& t, bool isConst) {
   Argument address =
-      pointerTo(t.builder.getInt32Ty(), t.operand(0, t.builder.getPtrTy(GlobalSpace)), isConst);
+      pointerTo(t.builder.getInt32Ty(), t.operand(0, t.builder.getPtrTy(globalSpace)), isConst);
   address.isUnsigned = true;
   return address;
 }

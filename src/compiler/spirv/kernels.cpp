@@ -19,29 +19,29 @@ class ArgumentTable {
   void add(Translation& t, const llvm::Argument& parameter) {
     const uint32_t id = t.instruction().resultId;
     llvm::Type* type = parameter.getType();
-    unsigned space = PrivateSpace;
+    unsigned space = privateSpace;
     unsigned access = noAccess;
     std::string name = typeName(type, false, "");
     llvm::SmallVector<llvm::StringRef, 3> qualifiers;
     if (parameter.hasByValAttr()) {
-      t.expect(type->getPointerAddressSpace() == PrivateSpace, "ByVal needs the Function storage class");
+      t.expect(type->getPointerAddressSpace() == privateSpace, "ByVal needs the Function storage class");
       name = typeName(parameter.getParamByValType(), false, "struct");
     } else if (type->isPointerTy()) {
       space = type->getPointerAddressSpace();
-      t.expect(space != PrivateSpace && space != GenericSpace,
+      t.expect(space != privateSpace && space != genericSpace,
                "a kernel's pointers must be CrossWorkgroup, UniformConstant or Workgroup");
       const Type* pointee = t.type(t.instruction().typeId).element;
       name = (pointee ? typeName(pointee->ir, false, "void") : "void") + "*";
       if (parameter.hasNoAliasAttr()) qualifiers.push_back("restrict");
-      if (space == ConstantSpace || t.binary.has(id, spv::FunctionParameterAttributeNoWrite)) {
+      if (space == constantSpace || t.binary.has(id, spv::FunctionParameterAttributeNoWrite)) {
         qualifiers.push_back("const");
       }
       if (t.binary.has(id, spv::DecorationVolatile)) qualifiers.push_back("volatile");
     } else if (auto* image = asOpaque(type, "spirv.Image")) {
-      space = GlobalSpace;
+      space = globalSpace;
       access = image->getIntParameter(ImageAccess);
     } else if (auto* pipe = asOpaque(type, "spirv.Pipe")) {
-      space = GlobalSpace;
+      space = globalSpace;
       access = pipe->getIntParameter(0);
       name = "void";
       qualifiers.push_back("pipe");
@@ -157,7 +157,7 @@ void applyExecutionMode(Translation& t, llvm::Function& kernel) {
 /// Producers list enqueued blocks as entry points, although the application cannot launch them.
 bool isBlock(Translation& t, const llvm::Function& body) {
   return !t.enqueued.empty() && !body.arg_empty() &&
-         body.getArg(0)->getType() == t.builder.getPtrTy(GenericSpace);
+         body.getArg(0)->getType() == t.builder.getPtrTy(genericSpace);
 }
 
 }  // namespace

@@ -87,7 +87,7 @@ llvm::Value* store(Translation& t, const Value& value, const Access& access) {
   if (!source) {
     source = new llvm::GlobalVariable(t.module, constant->getType(), true, llvm::GlobalValue::PrivateLinkage,
                                       constant, "spirv.constant", nullptr, llvm::GlobalValue::NotThreadLocal,
-                                      ConstantSpace);
+                                      constantSpace);
     source->setAlignment(t.module.getDataLayout().getABITypeAlign(constant->getType()));
   }
   return t.builder.CreateMemCpy(access.address, access.alignment, source, source->getAlign(), size,
@@ -168,13 +168,13 @@ llvm::Value* pointerDifference(Translation& t) {
 }
 
 llvm::Value* checkedCast(Translation& t) {
-  const auto convert = [&](const char* name, AddressSpace space) {
+  const auto convert = [&](const char* name, unsigned space) {
     return t.call(name, t.builder.getPtrTy(space), t.genericPointer(0));
   };
   switch (t.word(1)) {
-    case spv::StorageClassCrossWorkgroup: return convert("__to_global", GlobalSpace);
-    case spv::StorageClassWorkgroup: return convert("__to_local", LocalSpace);
-    case spv::StorageClassFunction: return convert("__to_private", PrivateSpace);
+    case spv::StorageClassCrossWorkgroup: return convert("__to_global", globalSpace);
+    case spv::StorageClassWorkgroup: return convert("__to_local", localSpace);
+    case spv::StorageClassFunction: return convert("__to_private", privateSpace);
     default: t.refuse("the storage class must be CrossWorkgroup, Workgroup or Function");
   }
 }

@@ -27,7 +27,7 @@ class Mangler {
     if (!argument.pointee) return spell(type, argument.isUnsigned).shown;
     const unsigned space = type->getPointerAddressSpace();
     const std::string qualifiers =
-        (space == PrivateSpace ? "" : "U3AS" + std::to_string(space)) + (argument.isConst ? "K" : "");
+        (space == privateSpace ? "" : "U3AS" + std::to_string(space)) + (argument.isConst ? "K" : "");
     const Spelling pointee = spell(argument.pointee, argument.isUnsigned);
     return wrap("P", qualifiers.empty() ? pointee : wrap(qualifiers, pointee)).shown;
   }
@@ -212,7 +212,7 @@ Value Translation::pointer(size_t index) {
 }
 
 llvm::Value* Translation::genericPointer(size_t index) {
-  return builder.CreateAddrSpaceCast(pointer(index).ir, builder.getPtrTy(GenericSpace));
+  return builder.CreateAddrSpaceCast(pointer(index).ir, builder.getPtrTy(genericSpace));
 }
 
 llvm::Function* Translation::function(size_t index) const {

@@ -10,12 +10,10 @@
 #include <set>
 #include <unordered_map>
 
+#include "compiler/ir.hpp"
 #include "compiler/spirv/binary.hpp"
 
 namespace poclstatic::spirv {
-
-/// Those of `spir64`.
-enum AddressSpace : uint8_t { PrivateSpace, GlobalSpace, ConstantSpace, LocalSpace, GenericSpace };
 
 struct Type {
   llvm::Type* ir = nullptr;
