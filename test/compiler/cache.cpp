@@ -200,7 +200,8 @@ TEST_CASE_METHOD(CacheFixture, "a full cache drops its oldest entries and nobody
     fs::permissions(folder, fs::perms::owner_all);
   }
   fs::permissions(cache, fs::perms::owner_all);
-  build("constant char text[] = \"" + std::string(300'000, 'x') + "\";" + storing("text[*out]"));
+  // Only an entry of 256 KiB or more is sure to start a sweep, and bitcode packs a letter into six bits.
+  build("constant char text[] = \"" + std::string(500'000, 'x') + "\";" + storing("text[*out]"));
   const auto left = entries();
   CHECK(left.size() == 32);
   CHECK(std::ranges::count(left, "notes.txt", [](const auto& entry) { return entry.first.filename(); }) ==
