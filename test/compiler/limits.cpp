@@ -112,7 +112,8 @@ TEST_CASE_METHOD(CompilerFixture, "a log stops listing warnings, and still gives
       "-Werror=unused-variable");
   CHECK_THAT(log, ContainsSubstring("error: unused variable 'late'") &&
                       ContainsSubstring("1000 warnings and 1 error generated"));
-  CHECK_THAT(buildError(repeat("constant int v = absent;\n", 50)), ContainsSubstring("program.cl:20:") && !ContainsSubstring("program.cl:21:"));
+  CHECK_THAT(buildError(repeat("constant int v = absent;\n", 50)),
+             ContainsSubstring("program.cl:20:") && !ContainsSubstring("program.cl:21:"));
 }
 
 TEST_CASE_METHOD(CompilerFixture, "range designators within the limit fill their elements") {
