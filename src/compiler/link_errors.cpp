@@ -64,6 +64,8 @@ std::string findLinkErrors(llvm::Module& module) {
   for (llvm::Function& function : module) {
     if (function.isDeclaration() && !isProvided(function))
       errors += errorAt(function, "undefined function " + quoted(function));
+    if (function.hasFnAttribute(llvm::Attribute::Naked))
+      errors += errorAt(function, quoted(function) + " is naked, and so would need inline assembly");
     errors += findBadCall(function);
   }
   RecursionSearch search;

@@ -29,6 +29,7 @@ TEST_CASE_METHOD(CompilerFixture, "a failed build names the file, the line and t
        "program.cl:2:", "recursion: a -> b -> a"},
       {"kernel void k() { k(); }", "program.cl:1:", "recursion: k -> k"},
       {"\nkernel void k() { __asm__(\"nop\"); }", "program.cl:2:", "inline assembly"},
+      {"\n__attribute__((naked)) void f() {}\nkernel void k() { f(); }", "program.cl:2:", "naked"},
       {"\n#include \"absent.h\"", "program.cl:2:", "absent.h"},
   }));
   const std::string log = buildError(source);

@@ -87,6 +87,18 @@ TEST_CASE_METHOD(SpirvFixture, "loops, switches and phis") {
                 5, {{5}}) == Words{1, 20, 1, 40, 1});
 }
 
+TEST_CASE_METHOD(SpirvFixture,
+                 "one condition chooses between vectors in an early version, as from llvm-spirv") {
+  Words words =
+      assemble(R"(%first = OpIEqual %bool %id #ulong:0; %pair = OpSelect %uint2 %first #uint2:1,2 #uint2:3,4
+                            %r = OpCompositeExtract %uint %pair 1)" +
+               storeResult);
+  words[1] = 0x10200;
+  const auto out = zeros<uint32_t>(2);
+  run(kernel(built(load(words)), "k"), {{2}}, out);
+  CHECK(read(out) == Words{2, 4});
+}
+
 TEST_CASE_METHOD(SpirvFixture, "values that OpenCL C cannot have differ between work-items") {
   const std::string common = R"(
       OpCapability ArbitraryPrecisionIntegersINTEL; OpExtension "SPV_INTEL_arbitrary_precision_integers"

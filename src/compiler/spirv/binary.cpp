@@ -137,7 +137,8 @@ bool isSlowToValidate(std::span<const Instruction> instructions) {
 }
 
 /// The validator allows no variable within a composite constant, no initialiser after its variable, and no
-/// OpConstantNull as the index of a member. It also minds where a hint about a loop stands.
+/// OpConstantNull as the index of a member. It also minds where a hint about a loop stands, and before
+/// version 1.4 a choice of vectors by one condition, which llvm-spirv makes all the same.
 void appendForValidator(std::vector<uint32_t>& words, std::span<const Instruction> instructions) {
   std::set<uint32_t> variables;
   std::set<uint32_t> indexTypes;
@@ -157,6 +158,9 @@ void appendForValidator(std::vector<uint32_t>& words, std::span<const Instructio
     } else if (instruction.opcode == spv::OpConstantNull && indexTypes.contains(instruction.typeId)) {
       words.insert(words.end(), {4U << spv::WordCountShift | spv::OpConstant, instruction.typeId,
                                  instruction.resultId, 0});
+    } else if (instruction.opcode == spv::OpSelect) {
+      words.insert(words.end(), {4U << spv::WordCountShift | spv::OpCopyObject, instruction.typeId,
+                                 instruction.resultId, instruction.word(1)});
     } else if (instruction.opcode != spv::OpLoopMerge) {
       words.insert(words.end(), instruction.words.begin(), instruction.words.end());
     }
