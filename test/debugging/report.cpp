@@ -28,8 +28,10 @@ TEST_CASE_METHOD(ListeningFixture, "the report gives the line and the cause of w
        "after the barrier at program.cl:3: width 4 along x"},
   }));
   CAPTURE(body);
-  CHECK_THAT(buildLog(build(around(body), "-poclstatic-report -poclstatic-width=4 -poclstatic-verify")),
-             ContainsSubstring(remark));
+  CHECK_THAT(
+      buildLog(build(around(body),
+                     "-poclstatic-report -poclstatic-width=4 -poclstatic-noinline -poclstatic-verify")),
+      ContainsSubstring(remark));
 }
 
 TEST_CASE_METHOD(ListeningFixture, "the report says why a region has width 1", "[cpu]") {
@@ -58,7 +60,6 @@ TEST_CASE_METHOD(ListeningFixture, "the report is made on request, and follows t
 }
 
 TEST_CASE_METHOD(ShellFixture, "poclstatic-cc prints the report", "[cpu]") {
-  CHECK_THAT(
-      output("'" OFFLINE_COMPILER "' -poclstatic-report '" SOURCES "/fade.cl' -o fade.bin"),
-      ContainsSubstring("kernel 'fade'") && ContainsSubstring("fade.cl:7: scalarised call of 'halfway'"));
+  CHECK_THAT(output("'" OFFLINE_COMPILER "' -poclstatic-report '" SOURCES "/fade.cl' -o fade.bin"),
+             ContainsSubstring("kernel 'fade'") && ContainsSubstring("fade.cl:5: gather"));
 }

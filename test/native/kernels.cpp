@@ -182,7 +182,8 @@ TEST_CASE_METHOD(LevelFixture, "tables, variables, calls and divergent control f
       int i = get_global_id(0), steps = 0;
       for (int n = i + 1; n != 1; n = n % 2 ? 3 * n + 1 : n / 2) steps++;
       out[i] = pick(&block, i) + steps;
-    })"),
+    })",
+                                         "-poclstatic-noinline"),
                              "walk");
   constexpr std::array primes{2, 3, 5, 7, 11, 13, 17, 19};
   std::vector<int> expected;

@@ -53,3 +53,29 @@ TEST_CASE_METHOD(Fixture, "Work-items that return do not strand the others, howe
       {{8}, {8}}, out);
   CHECK(read(out) == std::vector{63, 0, 0, 0, 0, 63, 63, 0});
 }
+
+TEST_CASE_METHOD(Fixture, "Barriers in many branches still hold after some work-items have returned",
+                 "[cpu]") {
+  const std::string tier = GENERATE("reference", "generic", "tuned");
+  CAPTURE(tier);
+  constexpr int steps = 40;
+  std::string source = R"(
+      #define STEP(n) if (taken >> n & 1) { \
+        s[me] = a; barrier(CLK_LOCAL_MEM_FENCE); a = 3 * s[(me + n) % 5] + me; barrier(CLK_LOCAL_MEM_FENCE); }
+      kernel void k(global uint* out, ulong taken) {
+        local uint s[8];
+        uint me = get_local_id(0), a = me;
+        if (me >= 5) return;)";
+  const cl_ulong taken = 0x9e3779b97f;
+  std::vector<cl_uint> expected{0, 1, 2, 3, 4, 0, 0, 0};
+  for (int step = 0; step < steps; ++step) {
+    source += "STEP(" + std::to_string(step) + ")";
+    const std::vector before = expected;
+    for (int me = 0; me < 5 && (taken >> step & 1) != 0; ++me)
+      expected[me] = 3 * before[(me + step) % 5] + me;
+  }
+  const auto out = zeros<cl_uint>(8);
+  run(kernel(source + "out[me] = a; }", "-poclstatic-verify -poclstatic-tier=" + tier), {{8}, {8}}, out,
+      taken);
+  CHECK(read(out) == expected);
+}

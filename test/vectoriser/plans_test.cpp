@@ -1,4 +1,5 @@
 // Kernels that reach one of the vectoriser's special paths each, checked against plain C++.
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <functional>
 
@@ -141,12 +142,17 @@ TEST_CASE("Counts reach a buffer's first elements and its last alike") {
 TEST_CASE("Work-items that take turns at a spin lock all get through", "[cpu]") {
   const Fixture cl;
   const auto state = cl.zeros<cl_uint>(2);
-  cl.run(cl.kernel(R"(kernel void k(volatile global uint* state) {
-    while (atomic_cmpxchg(state, 0, 1) != 0) {}
-    state[1] += 1;
-    atomic_xchg(state, 0);
-  })",
-                   eachTier()),
+  const std::string locking = GENERATE(as<std::string>{}, "while (atomic_cmpxchg(state, 0, 1) != 0) {}",
+                                       "lock(state);", "for (bool won = false; !won;) attempt(state, &won);");
+  CAPTURE(locking);
+  cl.run(cl.kernel(R"(
+    #define OUTLINED __attribute__((noinline))
+    OUTLINED bool take(volatile global uint* word) { return atomic_cmpxchg(word, 0, 1) == 0; }
+    OUTLINED void attempt(volatile global uint* word, bool* won) { *won = take(word); }
+    OUTLINED void lock(volatile global uint* word) { while (atomic_xchg(word, 1) != 0) {} }
+    kernel void k(volatile global uint* state) {)" +
+                       locking + "state[1] += 1; atomic_xchg(state, 0); }",
+                   "-poclstatic-noinline " + eachTier()),
          {{256}, {64}}, state);
   CHECK(cl.read(state) == Words{0, 256});
 }
@@ -284,4 +290,39 @@ TEST_CASE("A kernel that is one long block gives the right result") {
   }
   cl.run(cl.kernel(source + "io[get_global_id(0)] = a; }"), {{20}}, io);
   CHECK(cl.read(io) == expected);
+}
+
+TEST_CASE("A range whose last axis lies along memory is covered once") {
+  const Fixture cl;
+  const Range range =
+      GENERATE(Range{{5, 7, 150}}, Range{{1, 1, 999}}, Range{{40, 3, 33}, {4, 1, 3}, {2, 9, 70}});
+  const size_t count = range.global[0] * range.global[1] * range.global[2];
+  const auto out = cl.zeros<cl_uint>(count);
+  cl.run(cl.kernel(R"(
+    #define AT(axis) (get_global_id(axis) - get_global_offset(axis))
+    kernel void k(global uint* out) {
+      size_t i = (AT(0) * get_global_size(1) + AT(1)) * get_global_size(2) + AT(2);
+      out[i] += i + 1;
+    })",
+                   eachTier()),
+         range, out);
+  CHECK(cl.read(out) == table(count, [](cl_uint id) { return id + 1; }));
+}
+
+TEST_CASE("A few work-items that each walk a long stretch give the right result") {
+  const Fixture cl;
+  constexpr cl_uint count = 10'007;
+  const Words input = noise(count);
+  const auto out = cl.zeros<cl_uint>(count);
+  const auto largest = cl.zeros<cl_uint>(1);
+  cl.run(cl.kernel(R"(kernel void k(global uint* out, global uint* largest, global const uint* in, uint n) {
+    uint length = n / get_global_size(0) + 1, start = get_global_id(0) * length, end = min(start + length, n), most = 0;
+    for (uint i = start; i < end; ++i) if (in[i] & 1) out[i] = in[i] / 3;
+    for (uint i = start; i < end; ++i) most = max(most, in[i]);
+    atomic_max(largest, most);
+  })",
+                   eachTier()),
+         {{7}, {1}}, out, largest, cl.buffer(input), count);
+  CHECK(cl.read(out) == table(count, [&](cl_uint id) { return (input[id] & 1) != 0 ? input[id] / 3 : 0; }));
+  CHECK(cl.read(largest) == Words{std::ranges::max(input)});
 }

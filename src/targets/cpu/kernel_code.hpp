@@ -50,6 +50,8 @@ class Launch {
 
  private:
   void layOutArena();
+  /// In the order of the variant's axes.
+  Size3 walkedRange() const;
   void divideRange(unsigned workerCount);
   void addTally(const Tally& tally, const std::byte* counters) const;
 

@@ -212,7 +212,7 @@ void KernelFamily::storeArguments(Member& member, const Block& block) {
   const KernelInfo& kernel = program_.module()->kernels[block.kernelIndex];
   const size_t size = block.literal[0];
   const size_t alignment = std::clamp<size_t>(block.literal[1], 1, arenaAlignment);
-  const size_t offset = (kernel.blockSize + alignment - 1) / alignment * alignment;
+  const size_t offset = roundUp(kernel.blockSize, alignment);
   member.storage.resize((offset + size + sizeof(Member::Line) - 1) / sizeof(Member::Line));
   heldBytes_ += bytesOf(member) - sizeof member;
 

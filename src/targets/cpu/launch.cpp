@@ -78,10 +78,15 @@ void Launch::layOutArena() {
   context_.arenaSize = context_.scratchOffset + (variant.usesScratch ? scratchSize(groupSize) : 0) + margin;
 }
 
+Size3 Launch::walkedRange() const {
+  const Size3& size = context_.globalSize;
+  return runnable_->variant.reversesAxes ? Size3{size[2], size[1], size[0]} : size;
+}
+
 /// Fills a task with whole tiles, along the lanes first unless the variant prefers columns.
 void Launch::divideRange(unsigned workerCount) {
   const Variant& variant = runnable_->variant;
-  const Size3& range = context_.globalSize;
+  const Size3 range = walkedRange();
   taskSize_ = range;
   const double worthwhile =
       variant.bounded ? expectedNanoseconds() / shortestTaskNanoseconds : tasksPerWorker * workerCount;
@@ -113,7 +118,7 @@ void Launch::run(size_t first, size_t last, std::byte* arena) noexcept {
   const DefaultFloatMode floatMode(kernel_->flushesDenormals);
   const Entry entry = runnable_->entry.load(std::memory_order_relaxed);
   const bool walksRange = runnable_->variant.walksRange;
-  const Size3& limit = walksRange ? context_.globalSize : tasks_;
+  const Size3 limit = walksRange ? walkedRange() : tasks_;
   const uint64_t start = nowNanoseconds();
   const std::vector<Tally>& tallies = runnable_->variant.tallies;
   for (const Tally& tally : tallies) std::memset(arena + context_.localOffset + tally.place, 0, Tally::bytes);

@@ -21,10 +21,11 @@ void fields(auto& archive, Any<Tally> auto& tally) { archive(tally.argument, tal
 
 void fields(auto& archive, Any<Variant> auto& variant) {
   archive(variant.facts, variant.ignored, variant.tallies, variant.object, variant.report, variant.tuned,
-          variant.tooLargeToTune, variant.walksRange, variant.walksBlocks, variant.observesGroups,
-          variant.bounded, variant.usesScratch, variant.prefersColumns, variant.laneAxis, variant.tile,
-          variant.operationsPerItem, variant.tileBytes, variant.stateBytesPerItem, variant.localVariableBytes,
-          variant.stackBytes, variant.buildNanoseconds);
+          variant.tooLargeToTune, variant.walksRange, variant.reversesAxes, variant.walksBlocks,
+          variant.observesGroups, variant.bounded, variant.usesScratch, variant.prefersColumns,
+          variant.laneAxis, variant.tile, variant.operationsPerItem, variant.tileBytes,
+          variant.stateBytesPerItem, variant.localVariableBytes, variant.stackBytes,
+          variant.buildNanoseconds);
 }
 
 namespace {

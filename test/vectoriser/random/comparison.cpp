@@ -76,6 +76,7 @@ const std::vector<std::string>& plans() {
       tuned("-poclstatic-width=16 -poclstatic-registers=2"),
       tuned("-poclstatic-width=64 -poclstatic-registers=1 -poclstatic-rows=1"),
       tuned("-poclstatic-width=2 -poclstatic-axis=1 -poclstatic-rows=2"),
+      tuned("-poclstatic-axis=2"),
   };
   return all;
 }
@@ -99,9 +100,10 @@ Comparison::Comparison(std::span<const RandomKernel> kernels, Route route) : ker
 std::string Comparison::difference(const std::string& plan) {
   // Without fused multiplication and addition, the bits are others.
   const std::string shared = plan.find("isa=sse") != std::string::npos ? " -poclstatic-isa=sse" : "";
+  const std::string calls = " -poclstatic-noinline";
   if (!expected_.contains(shared))
-    expected_[shared] = run(fromSource_, "-poclstatic-tier=reference" + shared);
-  const Results results = run(fromSpirv_ ? fromSpirv_ : fromSource_, "-poclstatic-verify " + plan);
+    expected_[shared] = run(fromSource_, "-poclstatic-tier=reference" + shared + calls);
+  const Results results = run(fromSpirv_ ? fromSpirv_ : fromSource_, "-poclstatic-verify " + plan + calls);
   for (size_t index = 0; index < results.size(); ++index) {
     const auto [actual, expected] = std::ranges::mismatch(results[index], expected_[shared][index]);
     if (actual == results[index].end()) continue;

@@ -6,6 +6,7 @@
 
 #include "compiler/kernel_module.hpp"
 #include "compiler/retry_loops.hpp"
+#include "compiler/source_marks.hpp"
 #include "runtime/error.hpp"
 #include "targets/cpu/codegen/atomic_extremes.hpp"
 #include "targets/cpu/codegen/entry.hpp"
@@ -18,6 +19,7 @@
 #include "targets/cpu/codegen/memory_objects.hpp"
 #include "targets/cpu/codegen/specialise.hpp"
 #include "targets/cpu/codegen/tallies.hpp"
+#include "targets/cpu/codegen/workload.hpp"
 #include "targets/cpu/debugging/instruments.hpp"
 #include "targets/cpu/vectoriser/driver.hpp"
 #include "targets/cpu/vectoriser/extra_barriers.hpp"
@@ -49,7 +51,6 @@ constexpr double operationsPerInstructionBuilt = 3e4;
 /// In instructions, with those that the driver will have for each region.
 unsigned sizeOf(const Function& body) {
   constexpr unsigned regionSize = 24;
-  const auto isBarrier = [](const Instruction& call) { return isPrimitive(&call, Primitive::Barrier); };
   return body.getInstructionCount() + regionSize * count_if(instructions(body), isBarrier);
 }
 
@@ -60,6 +61,13 @@ bool shouldTune(const Module& module, const LaunchContext& launch, const Workloa
   for (const size_t extent : launch.globalSize) operations *= static_cast<double>(extent);
   const double worthwhile = size > hugeSize ? size * operationsPerInstructionBuilt : operationsWorthTuning;
   return tuning == Tuning::Earned || (tuning == Tuning::IfLong && operations >= worthwhile);
+}
+
+/// A call is made once for each lane, which costs far more than `noinline` saves.
+void allowInlining(llvm::Module& module) {
+  for (Function& function : module) {
+    if (function.hasFnAttribute(ownFunctionAttribute)) function.removeFnAttr(Attribute::NoInline);
+  }
 }
 
 /// Removes what only the optimiser had a use for.
@@ -102,6 +110,7 @@ class Generator {
     machine_.adopt(*module_);
     const PassScope passes(machine_.target());
 
+    if (!hintOf(program_, "noinline")) allowInlining(*module_);
     instruments_.beforeInlining(*module_);
     const auto [body, localVariableBytes] =
         makeKernelBody(*module_, launch_.kernel, instructions_.unit.fusedMultiplyAdd);
@@ -191,7 +200,7 @@ class Generator {
     request.memory.smallObjects =
         staysInKnownObjects(body) && assumptions_.assumeTrue(Fact::Kind::SmallObjects);
     request.forced = {numberHint(program_, "width", 1, 64), numberHint(program_, "registers", 1, 8),
-                      numberHint(program_, "rows", 1, 16), numberHint(program_, "axis", 0, 1)};
+                      numberHint(program_, "rows", 1, 16), numberHint(program_, "axis", 0, 2)};
     if (isPlain_) request.forced.width = 1;
     if (request.hasSubGroups) request.forced.width = instructions_.subGroupSizeOf(launch_.kernel);
     return request;
@@ -204,10 +213,12 @@ class Generator {
     // A plan for a short range would be a poor one for a long range.
     constexpr size_t longRange = 1024;
     Size3 extent = launch_.context.globalSize;
-    for (const unsigned axis : {0, 1}) {
+    for (const unsigned axis : {0, 1, 2}) {
       if (variant_.tuned && axis < geometry.dimensions && !assumptions_.assume(Fact::Kind::Extent, axis))
         extent[axis] = longRange;
     }
+    // A few long work-items must not all land in one worker's tile.
+    if (extent[1] == 1 && extent[2] == 1) extent[0] = divideCeil(extent[0], launch_.workerCount);
     return extent;
   }
 
@@ -225,11 +236,13 @@ class Generator {
 
   Function* vectorise(Function& body, PlanRequest& request) {
     instruments_.beforePlanning(body, request.geometry, variant_);
+    chooseAxisOrder(body, request);
+    variant_.reversesAxes = request.geometry.reversesAxes;
     planKernel(body, request);
     if (request.tuned && !request.keepsVectors) unrollShortArrays(body, request.geometry.axes());
     if (request.tuned) removeIdleBarriers(body, request.geometry.axes());
     addBarriersAtJoins(body, request.geometry.axes());
-    if (request.tuned) chooseLoopOrder(body, request);
+    if (request.tuned && !variant_.reversesAxes) chooseLoopOrder(body, request);
     if (request.memory.beyondCache) addPrefetches(body, request);
     instruments_.beforePlacingMemory(body);
     GroupState state(request.geometry);

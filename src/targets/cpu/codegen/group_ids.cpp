@@ -86,9 +86,7 @@ bool dissolveSingletons(Function& body, Assumptions& assumptions, uint64_t local
     if (!assumptions.assume(Fact::Kind::LocalSize, axis)) return false;
   }
 
-  for (Instruction& instruction : make_early_inc_range(instructions(body))) {
-    if (isPrimitive(&instruction, Primitive::Barrier)) instruction.eraseFromParent();
-  }
+  for (Instruction* barrier : barriersOf(body)) barrier->eraseFromParent();
   // What was the group's is now one work-item's own.
   IRBuilder<> entry(&body.getEntryBlock().front());
   AllocaInst* locals = entry.CreateAlloca(ArrayType::get(entry.getInt8Ty(), localVariableBytes));

@@ -8,6 +8,7 @@
 #include "targets/cpu/codegen/variant.hpp"
 #include "targets/cpu/vectoriser/llvm_passes.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
+#include "targets/cpu/vectoriser/values.hpp"
 
 namespace poclstatic::cpu {
 
@@ -80,10 +81,7 @@ uint64_t placeLocalVariables(llvm::Module& module) {
       if (!address) {
         IRBuilder<> builder(&*function->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
         address = callPrimitive(builder, Primitive::LocalVariable, offset, variable.getType());
-        if (slack != 0) {
-          Value* padding = builder.CreateNeg(builder.CreatePtrToInt(address, builder.getInt64Ty()));
-          address = builder.CreatePtrAdd(address, builder.CreateAnd(padding, alignment - 1));
-        }
+        if (slack != 0) address = alignedUp(builder, address, alignment);
       }
       use.set(address);
     }

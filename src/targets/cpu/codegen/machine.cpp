@@ -4,11 +4,14 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+
+#include <mutex>
 
 #include "runtime/error.hpp"
 #include "targets/cpu/codegen/arm_fixes.hpp"
@@ -20,7 +23,13 @@ using namespace llvm;
 namespace {
 
 std::unique_ptr<TargetMachine> createTarget(const InstructionSet& instructions) {
-  [[maybe_unused]] static const bool failed = InitializeNativeTarget() || InitializeNativeTargetAsmPrinter();
+  static std::once_flag started;
+  std::call_once(started, [] {
+    InitializeNativeTarget();
+    InitializeNativeTargetAsmPrinter();
+    // The scheduler compares so many memory accesses in pairs. By default that is a third of some builds.
+    cl::getRegisteredOptions()["dag-maps-huge-region"]->addOccurrence(0, "", "100");
+  });
   const Level& level = *instructions.level;
   const Triple triple(level.family->triple);
   std::string problem;

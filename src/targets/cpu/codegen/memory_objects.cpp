@@ -93,6 +93,22 @@ void markStreamingStores(Function& body, Assumptions& assumptions) {
   }
 }
 
+void markPixelsAndPackets(Function& body, const KernelInfo& kernel) {
+  for (Instruction& access : instructions(body)) {
+    // Looking costs more than it saves for vectors, and for slices, whose addresses are 64 bits a lane.
+    if (!isa<LoadInst, StoreInst>(access) || getLoadStoreType(&access)->isVectorTy()) continue;
+    const Value* pointer = getLoadStorePointerOperand(&access);
+    const Value* object = getUnderlyingObject(pointer);
+    const auto* address = dyn_cast<IntToPtrInst>(getUnderlyingObject(pointer, 1));
+    const auto* field = address ? dyn_cast<LoadInst>(address->getOperand(0)) : nullptr;
+    const bool isImage = field && field->hasMetadata(LLVMContext::MD_invariant_load);
+    const auto source = primitiveOf(object);
+    const bool isPipe = source && source->kind == Primitive::Argument &&
+                        kernel.arguments[source->index].kind == ArgumentKind::Pipe;
+    if (isImage || isPipe) markOftenContiguous(access);
+  }
+}
+
 bool staysInKnownObjects(const Function& body) {
   return none_of(instructions(body), [](const Instruction& instruction) {
     if (isa<IntToPtrInst>(instruction)) {

@@ -23,6 +23,10 @@ std::map<uint32_t, std::vector<llvm::Instruction*>> accessesByUnaliasedArgument(
 /// Lets the stores to buffers that are never read bypass the cache, if the launch could not fit in it.
 void markStreamingStores(llvm::Function& body, Assumptions& assumptions);
 
+/// Neighbouring work-items often take neighbouring pixels or packets, by way of floating-point coordinates
+/// or a ring's indices, which no analysis follows.
+void markPixelsAndPackets(llvm::Function& body, const KernelInfo& kernel);
+
 /// The kernel reaches no global memory but its arguments' and the program's.
 bool staysInKnownObjects(const llvm::Function& body);
 

@@ -16,4 +16,5 @@ sources += files(
   'orc_linker.cpp',
   'specialise.cpp',
   'tallies.cpp',
+  'workload.cpp',
 )

@@ -1,19 +1,10 @@
 #include "targets/cpu/codegen/specialise.hpp"
 
-#include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/ConstantFold.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "targets/cpu/vectoriser/access.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
 #include "targets/cpu/vectoriser/values.hpp"
 
@@ -23,26 +14,8 @@ using namespace llvm;
 
 namespace {
 
-constexpr double unknownRounds = 32;
-constexpr double callOperations = 200;
 /// A loop with a known bound this small may be unrolled.
 constexpr uint64_t shortLoop = 32;
-
-/// The value that a primitive has for the launch's first work-item.
-std::optional<uint64_t> sampleOf(const Instruction& call, const LaunchFacts& launch) {
-  const auto primitive = primitiveOf(&call);
-  if (!primitive || !call.getType()->isIntegerTy()) return std::nullopt;
-  switch (primitive->kind) {
-    case Primitive::Argument: return launch.valueOf(Fact::Kind::Argument, primitive->index);
-    case Primitive::GlobalSize: return launch.context.globalSize[primitive->index];
-    case Primitive::LocalSize: return launch.context.localSize[primitive->index];
-    case Primitive::GroupCount: return launch.context.groupCount[primitive->index];
-    case Primitive::GlobalId:
-    case Primitive::LocalId:
-    case Primitive::GroupId: return 0;
-    default: return std::nullopt;
-  }
-}
 
 Constant* constantOf(Type* type, uint64_t bits) {
   if (type->isIntegerTy())
@@ -130,67 +103,6 @@ Geometry chooseGeometry(Function& body, Assumptions& assumptions, bool hasSubGro
 }
 
 }  // namespace
-
-Workload estimateWorkload(Function& body, const LaunchFacts& launch) {
-  DominatorTree dominators(body);
-  LoopInfo loops(dominators);
-  const TargetLibraryInfoImpl libraries(body.getParent()->getTargetTriple());
-  TargetLibraryInfo library(libraries);
-  AssumptionCache assumptions(body);
-  ScalarEvolution evolution(body, library, assumptions, dominators, loops);
-  ValueToSCEVMapTy samples;
-  for (Instruction& instruction : instructions(body)) {
-    if (const auto sample = sampleOf(instruction, launch)) {
-      samples[&instruction] = evolution.getSCEV(constantOf(instruction.getType(), *sample));
-    } else if (instruction.isIntDivRem() && instruction.getType()->isIntegerTy() && !loops.empty()) {
-      // The analysis does not see through signed division, with which kernels split off a remainder.
-      const auto sampled = [&](unsigned operand) -> Constant* {
-        const auto* value = dyn_cast<SCEVConstant>(SCEVParameterRewriter::rewrite(
-            evolution.getSCEV(instruction.getOperand(operand)), evolution, samples));
-        return value ? value->getValue() : nullptr;
-      };
-      Constant* left = sampled(0);
-      Constant* right = sampled(1);
-      if (left && right)
-        samples[&instruction] =
-            evolution.getSCEV(ConstantFoldBinaryInstruction(instruction.getOpcode(), left, right));
-    }
-  }
-
-  // A cycle that is no loop has no known end.
-  ReversePostOrderTraversal<Function*> order(&body);
-  Workload workload{0, !containsIrreducibleCFG<const BasicBlock*>(order, loops)};
-  DenseMap<const Loop*, double> rounds{{nullptr, 1}};
-  for (const Loop* loop : loops.getLoopsInPreorder()) {
-    // The analysis of each loop looks at the conditions of all before it.
-    constexpr unsigned analysedLoops = 64;
-    const SCEV* count = rounds.size() <= analysedLoops ? evolution.getSymbolicMaxBackedgeTakenCount(loop)
-                                                       : evolution.getCouldNotCompute();
-    // Where the true bound is loaded, the analysis gives that of the counter's type.
-    constexpr uint64_t vacuousBound = 1 << 24;
-    if (isa<SCEVConstant>(count) && cast<SCEVConstant>(count)->getAPInt().uge(vacuousBound))
-      count = evolution.getCouldNotCompute();
-    workload.bounded &= isa<SCEVConstant>(count);
-    if (!isa<SCEVCouldNotCompute>(count)) count = SCEVParameterRewriter::rewrite(count, evolution, samples);
-    const auto* known = dyn_cast<SCEVConstant>(count);
-    const double outer = rounds.lookup(loop->getParentLoop());
-    rounds[loop] = outer * (known ? known->getAPInt().roundToDouble() + 1 : unknownRounds);
-  }
-  double operations = 0;
-  for (BasicBlock& block : body) {
-    for (Instruction& instruction : block) {
-      const bool calls = isRealCall(instruction);
-      const auto* bulk = dyn_cast<MemIntrinsic>(&instruction);
-      workload.bounded &= !calls && (!bulk || isa<Constant>(bulk->getLength()));
-      const bool isRare = calls && cast<CallInst>(instruction).isNoInline();
-      operations += rounds.lookup(loops.getLoopFor(&block)) *
-                    (calls && !isRare ? callOperations : componentsOf(instruction.getType()));
-    }
-  }
-  constexpr double most = 1e15;
-  workload.operations = static_cast<uint64_t>(std::min(operations, most));
-  return workload;
-}
 
 Geometry lowerWorkItemFunctions(Function& body, Assumptions& assumptions, unsigned subGroupSize, bool tuned) {
   const bool hasSubGroups = usesPrimitive(
@@ -315,22 +227,6 @@ void foldArguments(Function& body, Assumptions& assumptions, bool tuned) {
   for (User* user : givenFormat) {
     InlineFunctionInfo info;
     if (auto* call = dyn_cast<CallInst>(user)) InlineFunction(*call, info);
-  }
-}
-
-void markPixelsAndPackets(Function& body, const KernelInfo& kernel) {
-  for (Instruction& access : instructions(body)) {
-    // Looking costs more than it saves for vectors, and for slices, whose addresses are 64 bits a lane.
-    if (!isa<LoadInst, StoreInst>(access) || getLoadStoreType(&access)->isVectorTy()) continue;
-    const Value* pointer = getLoadStorePointerOperand(&access);
-    const Value* object = getUnderlyingObject(pointer);
-    const auto* address = dyn_cast<IntToPtrInst>(getUnderlyingObject(pointer, 1));
-    const auto* field = address ? dyn_cast<LoadInst>(address->getOperand(0)) : nullptr;
-    const bool isImage = field && field->hasMetadata(LLVMContext::MD_invariant_load);
-    const auto source = primitiveOf(object);
-    const bool isPipe = source && source->kind == Primitive::Argument &&
-                        kernel.arguments[source->index].kind == ArgumentKind::Pipe;
-    if (isImage || isPipe) markOftenContiguous(access);
   }
 }
 

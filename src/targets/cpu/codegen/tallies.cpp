@@ -6,6 +6,7 @@
 #include "targets/cpu/codegen/memory_objects.hpp"
 #include "targets/cpu/vectoriser/geometry.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
+#include "targets/cpu/vectoriser/values.hpp"
 
 namespace poclstatic::cpu {
 
@@ -22,7 +23,7 @@ bool counts(const Instruction& instruction) {
 /// Others could learn from it how far this work-item has come.
 bool signals(const Instruction& instruction) {
   if (isa<FenceInst>(instruction)) return true;
-  if (!instruction.isAtomic() && !instruction.isVolatile()) return false;
+  if (!synchronises(instruction)) return false;
   const Value* address = addressOf(instruction);
   return !counts(instruction) && !(address && isInLocalMemory(address));
 }

@@ -94,7 +94,8 @@ struct Variant {
   bool tuned = false;
   bool tooLargeToTune = false;
   bool walksRange = false;
-  bool walksBlocks = false;  // in the place of groups
+  bool reversesAxes = false;  // of that range, for its boxes and its tile
+  bool walksBlocks = false;   // in the place of groups
   bool observesGroups = true;
   bool bounded = false;
   bool usesScratch = false;

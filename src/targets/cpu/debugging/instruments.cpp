@@ -32,7 +32,7 @@ std::string headingOf(const KernelInfo& kernel, const PlanRequest& request) {
                         std::to_string(geometry.dimensions) + "-D range";
   for (unsigned axis = 0; axis < geometry.dimensions && !is_contained(geometry.localSize, 0); ++axis)
     heading += (axis == 0 ? " in groups of " : " x ") + std::to_string(geometry.localSize[axis]);
-  return heading + ":\n";
+  return heading + (geometry.reversesAxes ? ", with x and z exchanged:\n" : ":\n");
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "runtime/text.hpp"
 #include "targets/cpu/checks/check_builder.hpp"
 #include "targets/cpu/vectoriser/access.hpp"
+#include "targets/cpu/vectoriser/waiting.hpp"
 #include "targets/cpu/vectoriser/widen_instruction.hpp"
 
 namespace poclstatic::cpu {
@@ -150,7 +151,7 @@ class Remarks {
 std::string whyNoVectors(Function& body, const PlanRequest& request) {
   if (request.forced.width == 1) return "the build options ask for it";
   if (request.mayWait) {
-    const Instruction* awaited = findAwaitedAccess(BlockOrder(body));
+    const Instruction* awaited = findAwaitedAccess(body);
     return awaited ? "a loop ends on the atomic or volatile access" + at(*awaited) +
                          ", so it may wait for another work-item"
                    : "a loop in the kernel may wait for another work-item";

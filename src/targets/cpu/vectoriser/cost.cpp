@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/IVDescriptors.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include <cmath>
 
@@ -33,32 +34,12 @@ constexpr double loadLatency = 6;
 /// The longest of a vector's loops, over their mean.
 constexpr double unevenLoop = 2;
 constexpr double mapSpeedUp = 4;
-constexpr double roundsOfLoop = 16;
-
-/// The registers that a value fills: as a source vector at width 1, or a component at a time.
-unsigned registersOf(const Type* type, unsigned width, const VectorUnit& unit) {
-  const unsigned bytes =
-      type->getScalarType()->isPointerTy() ? 8 : divideCeil(type->getScalarSizeInBits(), 8);
-  const auto filled = [&](unsigned count) {
-    return std::max<unsigned>(1, divideCeil(bytes * count, unit.registerBytes));
-  };
-  return width == 1 ? filled(componentsOf(type)) : componentsOf(type) * filled(width);
-}
-
-Type* dataType(const Instruction& instruction) {
-  return isa<StoreInst, CmpInst>(instruction) ? instruction.getOperand(0)->getType() : instruction.getType();
-}
 
 bool divides(const Instruction& instruction) {
   const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
   return instruction.getOpcode() == Instruction::FDiv ||
          (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::sqrt) ||
          (instruction.isIntDivRem() && !isa<Constant>(instruction.getOperand(1)));
-}
-
-bool isFree(const Instruction& instruction) {
-  return isa<PHINode, FreezeInst, BitCastInst, AddrSpaceCastInst, GetElementPtrInst>(instruction) ||
-         primitiveOf(&instruction) || isPrefetch(instruction);
 }
 
 double scalarCost(const Instruction& instruction, const VectorUnit& unit) {
@@ -116,10 +97,11 @@ double wideCost(const Instruction& instruction, const TileShapes& shapes, unsign
   return registers * vectorOperation;
 }
 
-bool isVectorWork(const Instruction& instruction, const TileShapes& shapes, const Tile& tile) {
-  return tile.width > 1 ? !shapes.alongLanes(&instruction).isAffine()
-                        : shapes.variesByRow(&instruction) && !instruction.getType()->isPointerTy();
-}
+constexpr const char* longLoopName = "poclstatic.long";
+/// In elements. A row of so many repays a vectorised loop.
+constexpr int64_t longRow = 128;
+
+bool isLong(const Loop& loop) { return findOptionMDForLoop(&loop, longLoopName) != nullptr; }
 
 /// Its terms may be taken in any order.
 bool isFreeReduction(const PHINode& phi, const Loop& loop) {
@@ -131,11 +113,14 @@ bool isFreeReduction(const PHINode& phi, const Loop& loop) {
 
 /// The work-item rewrites or sums up memory of its own, so the loop itself is the vector.
 bool mapsOwnRow(const Loop& loop, const TileShapes& shapes) {
-  constexpr int64_t longRow = 128;
-  if (loop.getNumBlocks() != 1) return false;
-  const BasicBlock& body = *loop.getHeader();
-  const auto isCounter = [&](const PHINode& phi) { return shapes.alongLanes(&phi).isAffine(); };
-  const bool sums = !all_of(body.phis(), isCounter);
+  if (!loop.isInnermost() || loop.getExitingBlock() != loop.getLoopLatch()) return false;
+  SmallVector<std::reference_wrapper<const Instruction>> body;
+  for (const BasicBlock* block : loop.blocks()) append_range(body, *block);
+  const auto phis = loop.getHeader()->phis();
+  const auto counts = [&](const PHINode& phi) {
+    return shapes.alongLanes(&phi).isAffine() || isCounter(&phi, loop);
+  };
+  const bool sums = !all_of(phis, counts);
   const MemoryTraits memory{{}, true};
   const auto walksOwnRow = [&](const Instruction& walker) {
     if (sums ? !isa<LoadInst>(walker) : !isa<StoreInst>(walker)) return false;
@@ -146,15 +131,16 @@ bool mapsOwnRow(const Loop& loop, const TileShapes& shapes) {
     const auto readsEarlierRound = [&](const Instruction& load) {
       return isa<LoadInst>(load) && LinearAddress(load, memory).distanceFrom(address).value_or(0) * step < 0;
     };
-    return access.pattern == Access::Pattern::Strided && std::abs(step) == access.elementSize &&
-           (sums ? shape.stride >= longRow * access.elementSize : none_of(body, readsEarlierRound));
+    const bool hasLongRows = isLong(loop) || (access.pattern == Access::Pattern::Strided &&
+                                              (!sums || shape.stride >= longRow * access.elementSize));
+    return access.pattern >= Access::Pattern::Strided && std::abs(step) == access.elementSize &&
+           hasLongRows && (sums || none_of(body, readsEarlierRound));
   };
   const auto hinders = [&](const Instruction& step) {
     return isRealCall(step) || step.isAtomic() || (sums && isa<StoreInst>(step));
   };
-  return any_of(body, walksOwnRow) && none_of(body, hinders) && all_of(body.phis(), [&](const PHINode& phi) {
-           return isCounter(phi) || isFreeReduction(phi, loop);
-         });
+  return any_of(body, walksOwnRow) && none_of(body, hinders) &&
+         all_of(phis, [&](const PHINode& phi) { return counts(phi) || isFreeReduction(phi, loop); });
 }
 
 /// Each round's address comes from what the round before loaded.
@@ -176,88 +162,29 @@ bool chasesLoads(const Loop& loop, const DenseSet<const Value*>& loaded) {
   return false;
 }
 
-bool isLongChain(ArrayRef<BasicBlock*> blocks, function_ref<unsigned(const Instruction&)> registersFor) {
-  constexpr unsigned longChain = 32;
-  constexpr unsigned fewChains = 4;
-  DenseMap<const Value*, unsigned> depths;
-  unsigned operations = 0;
-  unsigned longest = 0;
-  for (const BasicBlock* block : blocks) {
-    for (const Instruction& instruction : *block) {
-      unsigned depth = 0;
-      for (const Value* operand : instruction.operands()) depth = std::max(depth, depths.lookup(operand));
-      const unsigned registers = isFree(instruction) ? 0 : registersFor(instruction);
-      operations += registers;
-      depths[&instruction] = depth += registers != 0;
-      longest = std::max(longest, depth);
-    }
-  }
-  return longest >= longChain && operations < fewChains * longest;
-}
-
-/// Whether the rows of a tile spend much of the blocks' work apart.
-bool rowsRunApart(const BlockOrder& order, ArrayRef<BasicBlock*> blocks, const TileShapes& shapes) {
-  const Schedule schedule(order, [&](const Value* value) { return shapes.variesByRow(value); });
-  DenseMap<unsigned, double> shares;  // how likely a block is to run
-  double together = 0;
-  double apart = 0;
-  for (const BasicBlock* block : blocks) {
-    const unsigned position = order.positionOf(block);
-    const bool parts = !schedule[position].inherits;
-    if (parts && order.loops().isLoopHeader(block)) return true;
-    const double share = shares[position] =
-        shares.lookup_or(order.nodes()[position].anchor, 1) / (parts ? 2 : 1);
-    (share == 1 ? together : apart) += share * static_cast<double>(block->size());
-  }
-  return apart > together;
-}
-
-bool rowsOverlap(ArrayRef<BasicBlock*> blocks, const TileShapes& shapes, const MemoryTraits& memory) {
-  constexpr size_t mostLoads = 64;
-  std::vector<LinearAddress> earlier;
-  for (const BasicBlock* block : blocks) {
-    for (const Instruction& load : *block) {
-      if (!isa<LoadInst>(load) || !shapes.variesByLane(&load) || earlier.size() == mostLoads) continue;
-      const int64_t pitch = std::abs(shapes.alongRows(load.getOperand(0)).stride);
-      const LinearAddress address(load, memory);
-      const auto isNextRow = [&](const LinearAddress& other) {
-        return std::abs(address.distanceFrom(other).value_or(0)) == pitch;
-      };
-      if (pitch != 0 && any_of(earlier, isNextRow)) return true;
-      earlier.push_back(address);
-    }
-  }
-  return false;
-}
-
-/// The most registers in use at once when these blocks run in turn, repeatedly if they are a loop.
-unsigned peakRegisters(ArrayRef<BasicBlock*> blocks,
-                       function_ref<unsigned(const Instruction&)> registersFor) {
-  DenseSet<const Instruction*> live;
-  unsigned current = 0;
-  const auto use = [&](const Value* value) {
-    const auto* source = dyn_cast<Instruction>(value);
-    if (source && live.insert(source).second) current += registersFor(*source);
-  };
-  for (const PHINode& phi : blocks.front()->phis()) {
-    for (const Value* incoming : phi.incoming_values()) {
-      if (isa<Instruction>(incoming) && is_contained(blocks, cast<Instruction>(incoming)->getParent()))
-        use(incoming);
-    }
-  }
-  unsigned peak = current;
-  for (BasicBlock* block : reverse(blocks)) {
-    for (const Instruction& instruction : reverse(*block)) {
-      if (live.erase(&instruction)) current -= registersFor(instruction);
-      if (isa<PHINode>(instruction) && block == blocks.front()) continue;
-      for (const Value* operand : instruction.operands()) use(operand);
-      peak = std::max(peak, current);
-    }
-  }
-  return peak;
-}
-
 }  // namespace
+
+unsigned registersOf(const Type* type, unsigned width, const VectorUnit& unit) {
+  const unsigned bytes =
+      type->getScalarType()->isPointerTy() ? 8 : divideCeil(type->getScalarSizeInBits(), 8);
+  const auto filled = [&](unsigned count) {
+    return std::max<unsigned>(1, divideCeil(bytes * count, unit.registerBytes));
+  };
+  return width == 1 ? filled(componentsOf(type)) : componentsOf(type) * filled(width);
+}
+
+Type* dataType(const Instruction& instruction) {
+  return isa<StoreInst, CmpInst>(instruction) ? instruction.getOperand(0)->getType() : instruction.getType();
+}
+
+bool isFree(const Instruction& instruction) {
+  return isa<PHINode, FreezeInst, BitCastInst, AddrSpaceCastInst, GetElementPtrInst>(instruction) ||
+         primitiveOf(&instruction) || isPrefetch(instruction);
+}
+
+void noteRounds(Loop& loop, double rounds) {
+  if (rounds >= longRow) addStringMetadataToLoop(&loop, longLoopName);
+}
 
 Cost estimateCost(const BlockOrder& order, const Tile& tile, const VectorUnit& unit) {
   const TileShapes shapes(order, tile.narrowest());
@@ -273,7 +200,13 @@ Cost estimateCost(const BlockOrder& order, const Tile& tile, const VectorUnit& u
       [&](const Instruction& source) { return isa<LoadInst>(source) && shapes.varies(&source); });
   const Schedule schedule(order, [&](const Value* value) { return loaded.contains(value); });
 
+  SmallPtrSet<const Loop*, 4> maps;
+  for (const Loop* loop : order.loops().getLoopsInPreorder()) {
+    if (mapsOwnRow(*loop, shapes)) maps.insert(loop);
+  }
+
   Cost cost;
+  cost.mapsRows = !maps.empty();
   for (const auto& [position, node] : enumerate(order.nodes())) {
     if (!node.block || node.isRare) continue;
     Frequency& frequency = frequencies[position] = frequencies[node.anchor];
@@ -288,91 +221,14 @@ Cost estimateCost(const BlockOrder& order, const Tile& tile, const VectorUnit& u
       cost.scalar += frequency.scalar * mispredictedBranch / 4;
       frequency.scalar /= 2;
     }
-    const bool isMap = loop && mapsOwnRow(*loop, shapes);
-    cost.mapsRows |= isMap;
     for (const Instruction& instruction : *node.block) {
       if (!loop && !shapes.varies(&instruction)) continue;
       cost.wide += frequency.wide * wideCost(instruction, shapes, tile.width, unit) / tile.width;
-      cost.scalar += frequency.scalar * scalarCost(instruction, unit) / (isMap ? mapSpeedUp : 1);
+      cost.scalar +=
+          frequency.scalar * scalarCost(instruction, unit) / (maps.contains(loop) ? mapSpeedUp : 1);
     }
   }
   return cost;
-}
-
-Pressure measurePressure(const BlockOrder& order, const Tile& tile, const MemoryTraits& memory) {
-  const VectorUnit& unit = memory.unit;
-  const TileShapes shapes(order, tile);
-  const Loop* busiest = nullptr;
-  const auto registersFor = [&](const Instruction& value) {
-    // What a loop only reads is counted apart, for most of it can stay in memory.
-    const bool fills = isVectorWork(value, shapes, tile) && (!busiest || busiest->contains(&value)) &&
-                       !value.getType()->isVoidTy() && !value.getType()->isIntegerTy(1);
-    return fills ? registersOf(value.getType(), tile.width, unit) : 0;
-  };
-
-  Pressure pressure;
-  DenseMap<const Loop*, double> work;
-  for (BasicBlock* block : order.blocks()) {
-    const Loop* loop = order.loops().getLoopFor(block);
-    if (order.nodes()[order.positionOf(block)].isRare) continue;
-    for (const Instruction& instruction : *block) {
-      if (!isVectorWork(instruction, shapes, tile) || isFree(instruction) ||
-          isa<ExtractElementInst, InsertElementInst>(instruction))
-        continue;
-      const unsigned operations = registersOf(dataType(instruction), tile.width, unit);
-      pressure.vectorOperations += operations;
-      const double total = work[loop] +=
-          operations * std::pow(roundsOfLoop, order.loops().getLoopDepth(block));
-      if (total > work.lookup(busiest)) busiest = loop;
-    }
-  }
-
-  const auto blocks = to_vector(make_filter_range(order.blocks(), [&](BasicBlock* b) {
-    return !order.nodes()[order.positionOf(b)].isRare && (!busiest || busiest->contains(b));
-  }));
-  pressure.hasLoop = busiest != nullptr;
-  pressure.waitsOnLatency = isLongChain(blocks, registersFor);
-  SmallPtrSet<const Value*, 16> invariants;
-  unsigned invariantRegisters = 0;
-  for (const BasicBlock* block : blocks) {
-    for (const Instruction& user : *block) {
-      for (const Value* operand : user.operands()) {
-        const auto* source = dyn_cast<Instruction>(operand);
-        if (busiest && source && !isa<PHINode>(user) && !busiest->contains(source) &&
-            isVectorWork(*source, shapes, tile) && invariants.insert(source).second) {
-          invariantRegisters += registersOf(source->getType(), tile.width, unit);
-        }
-      }
-    }
-  }
-  constexpr unsigned keptInvariants = 6;
-  pressure.liveRegisters =
-      std::max(1U, peakRegisters(blocks, registersFor) + std::min(invariantRegisters, keptInvariants));
-  for (const PHINode& phi : blocks.front()->phis())
-    pressure.widestValue = std::max(pressure.widestValue, registersFor(phi));
-  for (BasicBlock* block : blocks) {
-    const bool guardsRarity = any_of(
-        successors(block), [&](BasicBlock* next) { return order.nodes()[order.positionOf(next)].isRare; });
-    pressure.lanesDiverge |= !guardsRarity && shapes.variesByLane(block->getTerminator());
-    pressure.rowsDiverge |= !guardsRarity && shapes.variesByRow(block->getTerminator());
-    for (const Instruction& instruction : *block) {
-      if (!isa<LoadInst, StoreInst>(instruction) || !shapes.variesByLane(&instruction)) continue;
-      const Access access(instruction, shapes.alongLanes(getLoadStorePointerOperand(&instruction)));
-      if (transposes(instruction, shapes, memory)) {
-        pressure.transposedSize = std::max(pressure.transposedSize, access.elementSize);
-      } else if (isa<LoadInst>(instruction) && tile.rows > 1 && !shapes.variesByRow(&instruction)) {
-        pressure.rowsShareLoads = true;
-        pressure.sharesGathers |= access.pattern >= Access::Pattern::Strided;
-      } else {
-        pressure.walksApart |=
-            access.pattern == Access::Pattern::Strided && access.elementSize >= sizeof(float);
-      }
-    }
-  }
-  pressure.rowsOverlap = rowsOverlap(blocks, shapes, memory);
-  // Scalar rows branch one by one, which costs no more than it would have.
-  if (tile.width == 1 && pressure.waitsOnLatency) pressure.rowsDiverge &= rowsRunApart(order, blocks, shapes);
-  return pressure;
 }
 
 }  // namespace poclstatic::cpu

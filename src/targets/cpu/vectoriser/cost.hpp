@@ -4,6 +4,17 @@
 
 namespace poclstatic::cpu {
 
+inline constexpr double roundsOfLoop = 16;
+
+/// The registers that a value fills: as a source vector at width 1, or a component at a time.
+unsigned registersOf(const llvm::Type* type, unsigned width, const VectorUnit& unit);
+/// What an instruction works on.
+llvm::Type* dataType(const llvm::Instruction& instruction);
+bool isFree(const llvm::Instruction& instruction);
+
+/// Tells later estimates how often a loop repeats in the launch at hand.
+void noteRounds(llvm::Loop& loop, double rounds);
+
 /// Roughly the cycles that one work-item costs when a tile's lanes are vectors, and when they are scalar.
 struct Cost {
   double wide = 0;
@@ -12,25 +23,5 @@ struct Cost {
 };
 
 Cost estimateCost(const BlockOrder& order, const Tile& tile, const VectorUnit& unit);
-
-/// What the busiest part of a region asks of the registers.
-struct Pressure {
-  unsigned vectorOperations = 0;  // in the whole region, for one copy
-  bool hasLoop = false;
-  // Of the deepest loop that does vector work, or else of the region:
-  unsigned liveRegisters = 1;   // for one copy
-  unsigned widestValue = 1;     // in registers, among those that it carries
-  bool waitsOnLatency = false;  // it is too long and too serial for the processor to overlap two runs of it
-  bool rowsShareLoads = false;
-  bool sharesGathers = false;
-  bool lanesDiverge = false;
-  bool rowsDiverge = false;
-  unsigned transposedSize = 0;  // of the elements of an access that has its rows side by side
-  bool rowsOverlap = false;     // one reads what the next does
-  bool walksApart = false;      // each lane has a stream of memory to itself
-};
-
-/// The tile has two rows if it may have any.
-Pressure measurePressure(const BlockOrder& order, const Tile& tile, const MemoryTraits& memory);
 
 }  // namespace poclstatic::cpu

@@ -1,5 +1,6 @@
 #include "targets/cpu/vectoriser/extra_barriers.hpp"
 
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/InstIterator.h>
 
 #include "targets/cpu/vectoriser/access.hpp"
@@ -14,24 +15,44 @@ using namespace llvm;
 
 namespace {
 
-constexpr int maxCopies = 3;
+constexpr size_t maxCopies = 3;
 
-bool isBarrier(const Instruction& instruction) { return isPrimitive(&instruction, Primitive::Barrier); }
 bool hasBarrier(const BasicBlock* block) { return any_of(*block, isBarrier); }
+
+DenseSet<const BasicBlock*> blocksBeforeBarriers(ArrayRef<Instruction*> barriers) {
+  df_iterator_default_set<const BasicBlock*> seen;
+  DenseSet<const BasicBlock*> blocks;
+  for (const Instruction* barrier : barriers)
+    blocks.insert_range(inverse_depth_first_ext(barrier->getParent(), seen));
+  return blocks;
+}
 
 }  // namespace
 
 void addBarriersAtJoins(Function& kernel, unsigned axes) {
-  if (count_if(instructions(kernel), isBarrier) < 2 * maxCopies) return;
+  if (barriersOf(kernel).size() < 2 * maxCopies) return;
   normaliseControlFlow(kernel);
   const BlockOrder order(kernel);
   const GroupShapes shapes(order, axes);
+  const auto early = blocksBeforeBarriers(barriersOf(kernel));
+  const auto isEarly = [&](const BasicBlock* block) { return early.contains(block); };
+  // Work-items that can meet no further barrier are out of the way.
+  const Schedule remaining(order, [&](const Value* branch) {
+    return shapes.varies(branch) && all_of(successors(cast<Instruction>(branch)), isEarly);
+  });
+  // Once only some of the others meet a barrier, the rest would be waiting at an added one meanwhile.
+  const auto parts = [&](const BasicBlock* block) {
+    return hasBarrier(block) && !remaining[order.positionOf(block)].complete;
+  };
+  const bool someLeave = any_of(order.blocks(), [&](const BasicBlock* block) {
+    return hasBarrier(block) && !shapes.allPass(order.positionOf(block));
+  });
+  const auto gathersAll = [&](const BasicBlock* block) {
+    const unsigned position = order.positionOf(block);
+    return isEarly(block) ? remaining[position].complete : !someLeave && shapes.allPass(position);
+  };
   // The blocks whose barriers can be the last before the end of each block.
   DenseMap<const BasicBlock*, SmallSetVector<const BasicBlock*, maxCopies + 1>> sources;
-  // Once only some work-items meet a barrier, the others would be waiting at an added one meanwhile.
-  const auto parts = [&](const BasicBlock* block) {
-    return hasBarrier(block) && !shapes.allPass(order.positionOf(block));
-  };
   for (BasicBlock* block : order.blocks()) {
     const Loop* loop = order.loops().getLoopFor(block);
     const bool startsLoop = loop && loop->getHeader() == block;
@@ -42,8 +63,7 @@ void addBarriersAtJoins(Function& kernel, unsigned axes) {
         if (reaching.size() <= maxCopies) reaching.insert(source);
       }
     }
-    if (reaching.size() > maxCopies && !order.loops().isLoopHeader(block) &&
-        shapes.allPass(order.positionOf(block))) {
+    if (reaching.size() > maxCopies && !startsLoop && gathersAll(block)) {
       IRBuilder<> builder(block, block->getFirstNonPHIIt());
       callPrimitive(builder, Primitive::Barrier, 0, builder.getVoidTy());
     }

@@ -17,8 +17,9 @@ struct Geometry {
   Walk walk = Walk::Group;
   unsigned dimensions = 3;
   bool uniformGroups = false;
-  bool smallIds = false;  // every global id is below 2^31
-  Size3 localSize{};      // zero where it is not known
+  bool reversesAxes = false;  // of a range: item 0 lies along z
+  bool smallIds = false;      // every global id is below 2^31
+  Size3 localSize{};          // zero where it is not known
 
   /// How many axes the items have.
   unsigned axes() const { return walk == Walk::FlatGroup || walk == Walk::Blocks ? 1 : dimensions; }

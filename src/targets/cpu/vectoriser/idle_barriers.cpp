@@ -1,12 +1,12 @@
 #include "targets/cpu/vectoriser/idle_barriers.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/InstIterator.h>
 
 #include "targets/cpu/vectoriser/geometry.hpp"
 #include "targets/cpu/vectoriser/llvm_passes.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
 #include "targets/cpu/vectoriser/shapes.hpp"
+#include "targets/cpu/vectoriser/values.hpp"
 
 namespace poclstatic::cpu {
 
@@ -24,10 +24,6 @@ bool touchesSharedMemory(const Instruction& instruction) {
   return instruction.mayReadOrWriteMemory() && !instruction.isLifetimeStartOrEnd();
 }
 
-bool synchronises(const Instruction& instruction) {
-  return instruction.isAtomic() || instruction.isVolatile();
-}
-
 /// The shared accesses on one side of a barrier, up to the next barriers.
 SmallVector<Instruction*> accessesBeside(Instruction& barrier, bool after) {
   SmallVector<Instruction*> accesses;
@@ -36,7 +32,7 @@ SmallVector<Instruction*> accessesBeside(Instruction& barrier, bool after) {
   while (!pending.empty()) {
     Instruction* from = pending.pop_back_val();
     const auto reach = [&](Instruction* at) {
-      if (isPrimitive(at, Primitive::Barrier) || !seen.insert(at).second) return;
+      if (isBarrier(*at) || !seen.insert(at).second) return;
       if (touchesSharedMemory(*at)) accesses.push_back(at);
       pending.push_back(at);
     };
@@ -54,10 +50,7 @@ SmallVector<Instruction*> accessesBeside(Instruction& barrier, bool after) {
 }  // namespace
 
 void removeIdleBarriers(Function& kernel, unsigned axes) {
-  SmallVector<Instruction*> barriers;
-  for (Instruction& instruction : instructions(kernel)) {
-    if (isPrimitive(&instruction, Primitive::Barrier)) barriers.push_back(&instruction);
-  }
+  const auto barriers = barriersOf(kernel);
   if (barriers.empty() || barriers.size() > maxBarriers) return;
   normaliseControlFlow(kernel);
   const BlockOrder order(kernel);

@@ -18,12 +18,16 @@ const Value* lowWordSource(const Value* value) {
   return converts && source->getType()->getScalarSizeInBits() >= 32 ? source : nullptr;
 }
 
+const Value* withoutConversions(const Value* value) {
+  while (const Value* source = lowWordSource(value)) value = source;
+  return value;
+}
+
 /// What a loop adds to a counter in each round, and how many bytes one of that is; null for no counter.
 std::pair<const Value*, uint64_t> incrementOf(const Value* value, const Loop& loop) {
   const auto* counter = dyn_cast<PHINode>(value);
   if (!counter || counter->getParent() != loop.getHeader()) return {};
-  const Value* next = counter->getIncomingValueForBlock(loop.getLoopLatch());
-  if (const Value* source = lowWordSource(next)) next = source;
+  const Value* next = withoutConversions(counter->getIncomingValueForBlock(loop.getLoopLatch()));
   const Value* operands[2] = {};
   uint64_t unit = 1;
   if (const auto* element = dyn_cast<GetElementPtrInst>(next); element && element->getNumIndices() == 1) {
@@ -34,12 +38,13 @@ std::pair<const Value*, uint64_t> incrementOf(const Value* value, const Loop& lo
     return {};
   }
   if (loop.isLoopInvariant(operands[0])) std::swap(operands[0], operands[1]);
-  const bool counts =
-      (operands[0] == counter || lowWordSource(operands[0]) == counter) && loop.isLoopInvariant(operands[1]);
+  const bool counts = withoutConversions(operands[0]) == counter && loop.isLoopInvariant(operands[1]);
   return {counts ? operands[1] : nullptr, unit};
 }
 
 }  // namespace
+
+bool isCounter(const Value* value, const Loop& loop) { return incrementOf(value, loop).first != nullptr; }
 
 LinearAddress::LinearAddress(const Instruction& access, const MemoryTraits& memory) {
   const Value* pointer = getLoadStorePointerOperand(&access);
@@ -101,8 +106,8 @@ bool LinearAddress::leapsIn(const Loop& loop) const {
   constexpr int64_t page = 4096;
   if (const auto step = stepIn(loop)) return std::abs(*step) >= page;
   return all_of(make_first_range(terms_), [&](const Value* term) {
-    if (const Value* source = lowWordSource(term)) term = source;
-    return loop.isLoopInvariant(term) || incrementOf(term, loop).first;
+    term = withoutConversions(term);
+    return loop.isLoopInvariant(term) || isCounter(term, loop);
   });
 }
 

@@ -26,4 +26,7 @@ class LinearAddress {
   unsigned bits_;
 };
 
+/// Each round of the loop adds the same to it.
+bool isCounter(const llvm::Value* value, const llvm::Loop& loop);
+
 }  // namespace poclstatic::cpu

@@ -6,6 +6,7 @@
 
 #include "targets/cpu/vectoriser/access.hpp"
 #include "targets/cpu/vectoriser/linear_address.hpp"
+#include "targets/cpu/vectoriser/values.hpp"
 
 namespace poclstatic::cpu {
 
@@ -17,8 +18,7 @@ constexpr unsigned longestRun = 16;
 constexpr unsigned largestUnrolledBody = 60;
 
 bool isCandidate(const Instruction& instruction, const TileShapes& shapes) {
-  if (!isa<LoadInst, StoreInst>(instruction) || instruction.isVolatile() || instruction.isAtomic())
-    return false;
+  if (!isa<LoadInst, StoreInst>(instruction) || synchronises(instruction)) return false;
   const Type* type = getLoadStoreType(&instruction);
   if (!(type->isIntegerTy() || type->isFloatingPointTy()) ||
       !is_contained({8U, 16U, 32U, 64U}, type->getScalarSizeInBits())) {

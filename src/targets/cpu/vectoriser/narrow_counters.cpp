@@ -8,19 +8,27 @@ namespace poclstatic::cpu {
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
+namespace {
+
+template <class Extension>
+bool widensWord(const Value* value) {
+  return isa<Extension>(value) && cast<Extension>(value)->getSrcTy()->isIntegerTy(32);
+}
+
+}  // namespace
+
 void narrowCounters(Function& function) {
   const auto takesLowHalf = [](const User* user) {
     return match(user, m_Shl(m_Value(), m_SpecificInt(32))) ||
            match(user, m_And(m_Value(), m_SpecificInt(UINT32_MAX))) ||
            (isa<TruncInst>(user) && user->getType()->getScalarSizeInBits() <= 32);
   };
-  const auto isWidened = [](const Value* value) {
-    return isa<SExtInst>(value) && cast<SExtInst>(value)->getSrcTy()->isIntegerTy(32);
-  };
   for (BasicBlock& block : function) {
     for (PHINode* wide : to_vector(make_pointer_range(block.phis()))) {
-      if (!wide->getType()->isIntegerTy(64) ||
-          !(all_of(wide->users(), takesLowHalf) || all_of(wide->incoming_values(), isWidened)))
+      if (!wide->getType()->isIntegerTy(64)) continue;
+      const bool isUnsigned = all_of(wide->incoming_values(), widensWord<ZExtInst>);
+      if (!isUnsigned && !all_of(wide->users(), takesLowHalf) &&
+          !all_of(wide->incoming_values(), widensWord<SExtInst>))
         continue;
       IRBuilder<> builder(wide);
       PHINode* narrow = builder.CreatePHI(builder.getInt32Ty(), wide->getNumIncomingValues());
@@ -32,7 +40,7 @@ void narrowCounters(Function& function) {
             before);
       }
       builder.SetInsertPoint(block.getFirstNonPHIIt());
-      wide->replaceAllUsesWith(builder.CreateSExt(narrow, wide->getType()));
+      wide->replaceAllUsesWith(builder.CreateIntCast(narrow, wide->getType(), !isUnsigned));
       wide->eraseFromParent();
     }
   }

@@ -8,8 +8,10 @@
 #include "targets/cpu/vectoriser/cost.hpp"
 #include "targets/cpu/vectoriser/llvm_passes.hpp"
 #include "targets/cpu/vectoriser/merge_accesses.hpp"
+#include "targets/cpu/vectoriser/pressure.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
 #include "targets/cpu/vectoriser/speculate.hpp"
+#include "targets/cpu/vectoriser/waiting.hpp"
 
 namespace poclstatic::cpu {
 
@@ -23,6 +25,8 @@ constexpr uint64_t tileMemoryBudget = uint64_t{32} << 10;
 constexpr unsigned maxScalarRows = 8;
 constexpr unsigned valuesWithSpills = 96;
 constexpr unsigned divergentRegisters = 4;
+/// Lanes lie along another axis than the first if they cost less than this share there.
+constexpr double turningMargin = 0.8;
 
 Tile vectorAlong(unsigned axis, const PlanRequest& request) {
   const size_t known = request.geometry.knownExtent(axis);
@@ -50,11 +54,10 @@ std::pair<Tile, Cost> bestVector(const BlockOrder& order, const PlanRequest& req
   const Cost cost = costAlong(order, tile, request);
   if (!mayTurn || !request.tuned || request.forced.laneAxis || request.typicalExtent[1] == 1)
     return {tile, cost};
-  constexpr double margin = 0.8;
   const Tile turned = vectorAlong(1, request);
   const Cost turnedCost = costAlong(order, turned, request);
-  return tile.width == 1 || turnedCost.wide < margin * cost.wide ? std::pair(turned, turnedCost)
-                                                                 : std::pair(tile, cost);
+  return tile.width == 1 || turnedCost.wide < turningMargin * cost.wide ? std::pair(turned, turnedCost)
+                                                                        : std::pair(tile, cost);
 }
 
 class RegionPlanner {
@@ -138,8 +141,10 @@ class RegionPlanner {
       if (isa<LoadInst>(load) && load.getType()->isIntegerTy())
         narrowest = std::min(narrowest, load.getType()->getIntegerBitWidth() / 8);
     }
+    const size_t extent = request_.typicalExtent[tile.laneAxis];
+    // What is left of a row runs masked, so that must be the lesser part.
     const size_t most = std::min<size_t>(request_.memory.unit.registerBytes / std::max(1U, narrowest),
-                                         request_.typicalExtent[tile.laneAxis]);
+                                         isPowerOf2_64(extent) ? extent : extent / 2);
     if (2 * size_t{tile.width} > most || request_.tileBytesPerItem != 0) return tile;
     Tile wider = tile;
     wider.width = llvm::bit_floor(most);
@@ -248,37 +253,31 @@ class RegionPlanner {
 
 }  // namespace
 
-const Instruction* findAwaitedAccess(const BlockOrder& order) {
-  for (const Loop* loop : order.loops().getLoopsInPreorder()) {
-    SmallVector<BasicBlock*> exiting;
-    loop->getExitingBlocks(exiting);
-    SetVector<const Instruction*> sources;
-    for (const BasicBlock* block : exiting) sources.insert(block->getTerminator());
-    for (size_t next = 0; next < sources.size(); ++next) {
-      const Instruction* source = sources[next];
-      if (source->isAtomic() || source->isVolatile()) return source;
-      const auto add = [&](const Value* value) {
-        if (isa<Instruction>(value) && loop->contains(cast<Instruction>(value)))
-          sources.insert(cast<Instruction>(value));
-      };
-      for (const Value* operand : source->operands()) add(operand);
-      if (!isa<PHINode>(source)) continue;
-      // Which value a phi takes is decided by the branches above it.
-      for (const BasicBlock* block : cast<PHINode>(source)->blocks()) {
-        add(block->getTerminator());
-        if (const auto* dominator = order.dominators()[block]->getIDom())
-          add(dominator->getBlock()->getTerminator());
-      }
-    }
+void chooseAxisOrder(Function& kernel, PlanRequest& request) {
+  const bool isForced = request.forced.laneAxis == 2;
+  if (isForced) request.forced.laneAxis = 0;
+  if (!request.tuned || request.geometry.walk != Geometry::Walk::Range || request.geometry.dimensions != 3)
+    return;
+  if (!isForced) {
+    if (request.forced.laneAxis || request.typicalExtent[2] == 1) return;
+    normaliseControlFlow(kernel);
+    const BlockOrder order(kernel);
+    const auto [tile, cost] = bestVector(order, request);
+    if (tile.width > 1 &&
+        costAlong(order, vectorAlong(2, request), request).wide >= turningMargin * cost.wide)
+      return;
   }
-  return nullptr;
+  lowerPrimitives(kernel, [&](PrimitiveCall primitive, CallInst&, IRBuilderBase& builder) {
+    return primitive.kind == Primitive::Item ? request.geometry.item(builder, 2 - primitive.index) : nullptr;
+  });
+  std::ranges::reverse(request.typicalExtent);
+  request.geometry.reversesAxes = true;
 }
 
 void planKernel(Function& kernel, PlanRequest& request) {
   if (request.hasSubGroups) return;
   normaliseControlFlow(kernel);
-  const BlockOrder order(kernel);
-  request.mayWait = findAwaitedAccess(order) != nullptr;
+  request.mayWait = findAwaitedAccess(kernel) != nullptr;
   const auto isSingle = [&](unsigned axis) { return request.geometry.knownExtent(axis) == 1; };
   const bool isAlone = !request.forced.width && isSingle(0) && isSingle(1) && isSingle(2);
   request.keepsVectors = request.mayWait || request.forced.width == 1 || isAlone;
@@ -287,7 +286,7 @@ void planKernel(Function& kernel, PlanRequest& request) {
   if (request.keepsVectors || request.forced.width || !request.tuned ||
       none_of(instructions(kernel), isVector))
     return;
-  const Cost cost = bestVector(order, request).second;
+  const Cost cost = bestVector(BlockOrder(kernel), request).second;
   // The estimate leaves out the spills that a register for each component brings.
   constexpr double margin = 1.3;
   request.keepsVectors = cost.scalar <= margin * cost.wide;

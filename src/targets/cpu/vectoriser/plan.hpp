@@ -47,9 +47,8 @@ struct Plan {
   const Tile& tile() const { return fast ? fast.tile : careful.tile; }
 };
 
-/// An atomic or volatile access that a loop's end depends on, or null. In lockstep, a work-item that spins
-/// would keep the one that it waits for from running.
-const llvm::Instruction* findAwaitedAccess(const BlockOrder& order);
+/// A tile spans the first two axes, so a range that is best walked along z has its axes reversed.
+void chooseAxisOrder(llvm::Function& kernel, PlanRequest& request);
 
 /// Decides what must be the same in all regions: `keepsVectors` and `mayWait`.
 void planKernel(llvm::Function& kernel, PlanRequest& request);

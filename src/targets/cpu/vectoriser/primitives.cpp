@@ -119,6 +119,12 @@ bool isPrimitive(const Value* value, Primitive kind) {
   return primitive && primitive->kind == kind;
 }
 
+bool isBarrier(const Instruction& instruction) { return isPrimitive(&instruction, Primitive::Barrier); }
+
+SmallVector<Instruction*> barriersOf(Function& function) {
+  return to_vector(make_pointer_range(make_filter_range(instructions(function), isBarrier)));
+}
+
 bool isPause(const Instruction& instruction) {
   const auto primitive = primitiveOf(&instruction);
   return primitive && primitive->kind == Primitive::Barrier && primitive->index == pauseIndex;

@@ -68,6 +68,8 @@ void markPrimitives(llvm::Module& module);
 std::optional<PrimitiveCall> asPrimitive(const llvm::Function& function);
 std::optional<PrimitiveCall> primitiveOf(const llvm::Value* value);
 bool isPrimitive(const llvm::Value* value, Primitive kind);
+bool isBarrier(const llvm::Instruction& instruction);
+llvm::SmallVector<llvm::Instruction*> barriersOf(llvm::Function& function);
 bool isPause(const llvm::Instruction& instruction);
 /// The primitive depends on which work-items run it together.
 bool isCrossLane(Primitive kind);

@@ -6,6 +6,7 @@
 #include "targets/cpu/codegen/variant.hpp"
 #include "targets/cpu/vectoriser/array_uses.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
+#include "targets/cpu/vectoriser/values.hpp"
 
 namespace poclstatic::cpu {
 
@@ -21,7 +22,7 @@ SmallVector<Instruction*> barriersAfter(SmallVector<Instruction*> pending, const
   while (!pending.empty()) {
     for (Instruction* at = pending.pop_back_val(); at && seen.insert(at).second; at = at->getNextNode()) {
       visit(*at);
-      if (isPrimitive(at, Primitive::Barrier)) barriers.push_back(at);
+      if (isBarrier(*at)) barriers.push_back(at);
       if (at->isLifetimeStartOrEnd() && is_contained(uses.markers, at)) break;
       if (!at->isTerminator()) continue;
       for (BasicBlock* next : successors(at)) pending.push_back(&next->front());
@@ -189,7 +190,7 @@ void interleaveArray(AllocaInst& array, const ArrayUses& uses, uint64_t grain, c
 uint64_t placePrivateMemory(Function& kernel, const Geometry& geometry, GroupState& state, bool interleave) {
   const DataLayout& layout = kernel.getDataLayout();
   uint64_t tileBytes = 0;
-  const bool hasBarriers = usesPrimitive(kernel, [](Primitive kind) { return kind == Primitive::Barrier; });
+  const bool hasBarriers = !barriersOf(kernel).empty();
   for (AllocaInst* array : arraysOf(kernel)) {
     const ArrayUses uses(*array);
     const bool crosses = hasBarriers && crossesBarrier(*array, uses);
@@ -210,10 +211,7 @@ uint64_t placePrivateMemory(Function& kernel, const Geometry& geometry, GroupSta
       } else {
         IRBuilder<> builder(array);
         Value* own = placement.element(builder, size);
-        if (slack != 0) {
-          Value* padding = builder.CreateNeg(builder.CreatePtrToInt(own, builder.getInt64Ty()));
-          own = builder.CreatePtrAdd(own, builder.CreateAnd(padding, alignment - 1));
-        }
+        if (slack != 0) own = alignedUp(builder, own, alignment);
         for (Instruction* access : uses.accesses) {
           if (!uses.escapes && !isa<MemIntrinsic>(access)) placement.name(*access);
         }

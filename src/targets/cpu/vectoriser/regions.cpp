@@ -39,7 +39,7 @@ class Cutter {
 
   Regions cut() {
     regions_.slots.assign(2, Type::getInt32Ty(kernel_.getContext()));
-    if (!usesPrimitive(kernel_, [](Primitive kind) { return kind == Primitive::Barrier; })) {
+    if (barriersOf(kernel_).empty()) {
       regions_.list.push_back({&kernel_, {}, true});
       return regions_;
     }
@@ -91,10 +91,7 @@ class Cutter {
   /// A barrier becomes the one edge into the block that starts a region.
   void splitAtBarriers() {
     starts_.push_back(&kernel_.getEntryBlock());
-    SmallVector<Instruction*> barriers;
-    for (Instruction& instruction : instructions(kernel_)) {
-      if (isPrimitive(&instruction, Primitive::Barrier)) barriers.push_back(&instruction);
-    }
+    const auto barriers = barriersOf(kernel_);
     for (Instruction* barrier : reverse(barriers)) {
       if (isPause(*barrier)) paused_ = starts_.size();
       startRegionAt(barrier);

@@ -112,7 +112,7 @@ Schedule::Schedule(const BlockOrder& order, function_ref<bool(const Value*)> var
       Step& step = steps_[position];
       const Waiting& waiting = waitingAt[position];
       const auto* branch = node.block ? dyn_cast<BranchInst>(node.block->getTerminator()) : nullptr;
-      step.divides = branch && branch->isConditional() && varies(branch->getCondition());
+      step.divides = branch && branch->isConditional() && varies(branch);
       step.inherits = !anySince(waiting, node.anchor);
       step.complete = step.inherits && steps_[node.anchor].complete;
       const bool isHeader = node.block && order.loops().isLoopHeader(node.block);

@@ -58,6 +58,7 @@ class Schedule {
     llvm::SmallVector<Edge, 2> edges;
   };
 
+  /// `varies` is asked about each conditional branch.
   Schedule(const BlockOrder& order, llvm::function_ref<bool(const llvm::Value*)> varies);
 
   const Step& operator[](unsigned position) const { return steps_[position]; }

@@ -14,6 +14,11 @@ bool isRealCall(const Instruction& instruction) {
   return isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) && !primitiveOf(&instruction);
 }
 
+Value* alignedUp(IRBuilderBase& builder, Value* address, uint64_t alignment) {
+  Value* padding = builder.CreateNeg(builder.CreatePtrToInt(address, builder.getInt64Ty()));
+  return builder.CreatePtrAdd(address, builder.CreateAnd(padding, alignment - 1));
+}
+
 DenseSet<Instruction*> sourcesOf(SmallVector<Value*> roots, InstructionTest passes) {
   DenseSet<Instruction*> sources;
   while (!roots.empty()) {

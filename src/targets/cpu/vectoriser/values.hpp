@@ -3,7 +3,7 @@
 // Small questions about values.
 
 #include <llvm/ADT/DenseSet.h>
-#include <llvm/IR/Function.h>
+#include <llvm/IR/IRBuilder.h>
 
 namespace poclstatic::cpu {
 
@@ -15,8 +15,13 @@ inline unsigned componentsOf(const llvm::Type* type) {
 
 inline bool isComposite(const llvm::Type* type) { return type->isVectorTy() || type->isAggregateType(); }
 
+inline bool synchronises(const llvm::Instruction& access) { return access.isAtomic() || access.isVolatile(); }
+
 /// Neither an intrinsic nor a primitive.
 bool isRealCall(const llvm::Instruction& instruction);
+
+/// The first multiple of a power of two from this address on.
+llvm::Value* alignedUp(llvm::IRBuilderBase& builder, llvm::Value* address, uint64_t alignment);
 
 /// The instructions that some roots are computed from. The search goes on through those that `pass`.
 llvm::DenseSet<llvm::Instruction*> sourcesOf(llvm::SmallVector<llvm::Value*> roots, InstructionTest passes);
