@@ -30,7 +30,6 @@ TEST_CASE_METHOD(Gpu, "what the back end cannot take is rewritten, with the same
       {"constant short odd[] = {1, 3, 5}; constant struct { char c; int i; } pairs[] = {{1, 20}, {3, 40}};",
        "constant short* p = in[1] ? odd + 1 : 0; return p[in[1]] + pairs[in[1]].i + \"text\"[in[2]];",
        45 + 'x'},
-      {"", "int own; int* volatile p = in[1] ? (int*)&own : in; return !to_local(p) + 2 * !to_global(p);", 3},
       {"",
        "global atomic_float* f = (global atomic_float*)in; atomic_store(f, 1.5f); atomic_fetch_max(f, 4.0f);"
        "return atomic_fetch_add(f, 1.0f) + rint(exp2((float)in[3]));",
@@ -53,6 +52,27 @@ TEST_CASE_METHOD(Gpu, "what the back end cannot take is rewritten, with the same
              "-cl-std=CL3.0"),
       {{1}}, out, buffer(counting(4)));
   CHECK(read(out)[0] == expected);
+}
+
+TEST_CASE_METHOD(Gpu, "a generic pointer knows its address space after it has been in memory") {
+  const auto value = buffer<int>({1});
+  run(kernel(R"(kernel void k(global int* v) {
+        int own;
+        int* volatile p = *v ? (int*)&own : v;
+        *v = !to_local(p) + 2 * !to_global(p);
+      })",
+             "-cl-std=CL3.0"),
+      {{1}}, value);
+  CHECK(read(value)[0] == 3);
+}
+
+TEST_CASE_METHOD(Gpu, "vectors use the driver's math, as scalars do") {
+  const std::string source = R"(kernel void k(global float4* f, global double2* d, global int2* n) {
+    *f = tanh(*f) + native_exp(*f);
+    *d = pown(*d, *n);
+  })";
+  CHECK_THAT(compileOffline(source, "--target=spirv --emit=assembly"),
+             ContainsSubstring(" tanh ") && ContainsSubstring(" native_exp ") && ContainsSubstring(" pown "));
 }
 
 TEST_CASE_METHOD(Gpu, "what cannot be rewritten fails the build, with the kernel's name") {

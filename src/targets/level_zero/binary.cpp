@@ -1,6 +1,7 @@
 #include "targets/level_zero/binary.hpp"
 
 #include "compiler/cache.hpp"
+#include "compiler/isolation.hpp"
 #include "compiler/native_code.hpp"
 #include "compiler/serialise.hpp"
 
@@ -45,8 +46,11 @@ ModuleOwner createModule(const Hardware& hardware, ze_module_format_t format, co
   description.pBuildFlags = flags.c_str();
   ze_module_handle_t module = nullptr;
   ze_module_build_log_handle_t logHandle = nullptr;
-  const ze_result_t result =
-      api.zeModuleCreate(hardware.driver->context(), hardware.device, &description, &module, &logHandle);
+  ze_context_handle_t context = hardware.driver->context();
+  ze_result_t result = ZE_RESULT_SUCCESS;
+  // The driver's compiler needs a large stack too.
+  runIsolated(
+      [&] { result = api.zeModuleCreate(context, hardware.device, &description, &module, &logHandle); });
   if (logHandle != nullptr) {
     log = bytesOf(api.zeModuleBuildLogGetString, logHandle);
     log.resize(log.find_last_not_of(std::string_view("\n\0", 2)) + 1);

@@ -27,6 +27,7 @@ level_zero_sources = files(
 sources += files(
   'codegen/atomics.cpp',
   'codegen/building.cpp',
+  'codegen/driver_math.cpp',
   'codegen/entry.cpp',
   'codegen/generate.cpp',
   'codegen/intrinsics.cpp',

@@ -94,8 +94,15 @@ void save(const std::string& spirv, const std::string& flags) {
   std::ofstream(stem + ".flags") << flags;
 }
 
+/// As a real compiler may.
+[[gnu::noinline]] void useMuchStack() {
+  std::array<volatile char, size_t{256} << 10> frame;
+  for (size_t at = frame.size(); at != 0; at -= 1024) frame[at - 1] = 0;
+}
+
 /// Null if it fails, with the reason in the log.
 Module* compile(const std::string& bytes, const std::string& flags, std::string& log) {
+  useMuchStack();
   const Spirv spirv(bytes);
   cl_int code = CL_SUCCESS;
   cl_program program = CONSUMER(clCreateProgramWithIL)(consumer().context, bytes.data(), bytes.size(), &code);

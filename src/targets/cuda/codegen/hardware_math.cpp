@@ -95,19 +95,9 @@ bool mayBeApproximate(const Instruction& operation) {
          cast<FPMathOperator>(operation).getFPAccuracy() >= hardwareUlps;
 }
 
-/// A scalar operand stands for a whole vector.
 Value* applyToElements(IRBuilderBase& builder, Type* type, ArrayRef<Value*> operands, Recipe recipe) {
-  const auto* vector = dyn_cast<FixedVectorType>(type);
-  if (!vector) return recipe(Operands(builder, operands));
-  Value* result = PoisonValue::get(type);
-  for (unsigned index = 0; index < vector->getNumElements(); ++index) {
-    SmallVector<Value*, 2> elements;
-    for (Value* operand : operands)
-      elements.push_back(operand->getType()->isVectorTy() ? builder.CreateExtractElement(operand, index)
-                                                          : operand);
-    result = builder.CreateInsertElement(result, recipe(Operands(builder, elements)), index);
-  }
-  return result;
+  return gpu::mapElements(builder, type, operands,
+                          [&](ArrayRef<Value*> elements) { return recipe(Operands(builder, elements)); });
 }
 
 }  // namespace

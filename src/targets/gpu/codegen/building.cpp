@@ -40,6 +40,21 @@ bool usesPrimitive(const Function& function) {
   });
 }
 
+Value* mapElements(IRBuilderBase& builder, Type* type, ArrayRef<Value*> operands,
+                   function_ref<Value*(ArrayRef<Value*>)> scalar) {
+  const auto* vector = dyn_cast<FixedVectorType>(type);
+  if (!vector) return scalar(operands);
+  Value* result = PoisonValue::get(type);
+  for (unsigned index = 0; index < vector->getNumElements(); ++index) {
+    SmallVector<Value*, 2> elements;
+    for (Value* operand : operands)
+      elements.push_back(operand->getType()->isVectorTy() ? builder.CreateExtractElement(operand, index)
+                                                          : operand);
+    result = builder.CreateInsertElement(result, scalar(elements), index);
+  }
+  return result;
+}
+
 void emitLoop(IRBuilderBase& builder, Value* first, Value* end, Value* step,
               function_ref<void(Value*)> body) {
   BasicBlock* before = builder.GetInsertBlock();

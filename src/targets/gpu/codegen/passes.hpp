@@ -28,6 +28,10 @@ llvm::StringRef primitiveName(const llvm::CallInst& call);
 llvm::SmallVector<llvm::CallInst*> primitiveCalls(llvm::Function& function);
 bool usesPrimitive(const llvm::Function& function);
 
+/// A value of that type, made one element at a time. A scalar operand stands for a whole vector.
+llvm::Value* mapElements(llvm::IRBuilderBase& builder, llvm::Type* type,
+                         llvm::ArrayRef<llvm::Value*> operands,
+                         llvm::function_ref<llvm::Value*(llvm::ArrayRef<llvm::Value*>)> scalar);
 /// Emits `for (i = first; i < end; i += step) body(i)`, and leaves the builder behind it.
 void emitLoop(llvm::IRBuilderBase& builder, llvm::Value* first, llvm::Value* end, llvm::Value* step,
               llvm::function_ref<void(llvm::Value*)> body);

@@ -8,18 +8,21 @@ using namespace llvm;
 
 namespace {
 
-std::string_view mangled(const Type* type) {
+std::string_view mangledType(const Type* type) {
   if (type->isIntegerTy(1)) return "b";
   if (type->isPointerTy()) return "c";
-  const auto kind = type->isIntegerTy() ? builtins::Kind::Unsigned : builtins::Kind::Float;
-  return find_if(builtins::numberTypes,
-                 [&](const builtins::NumberType& number) {
-                   return number.kind == kind && number.bits == type->getScalarSizeInBits();
-                 })
-      ->mangled;
+  return mangled(type->isIntegerTy() ? builtins::Kind::Unsigned : builtins::Kind::Float,
+                 type->getScalarSizeInBits());
 }
 
 }  // namespace
+
+std::string_view mangled(builtins::Kind kind, unsigned bits) {
+  const auto matches = [&](const builtins::NumberType& number) {
+    return number.kind == kind && number.bits == bits;
+  };
+  return find_if(builtins::numberTypes, matches)->mangled;
+}
 
 Value* callSpirv(IRBuilderBase& builder, const Twine& name, Type* result, ArrayRef<Value*> operands) {
   const std::string plain = ("__spirv_" + name).str();
@@ -31,7 +34,7 @@ Value* callSpirv(IRBuilderBase& builder, const Twine& name, Type* result, ArrayR
       symbol += "PU3AS" + std::to_string(type->getPointerAddressSpace());
       type = result->isVoidTy() ? operands.back()->getType() : result;
     }
-    symbol += mangled(type);
+    symbol += mangledType(type);
   }
   FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
       symbol, FunctionType::get(result, types, false));

@@ -9,12 +9,6 @@ using namespace llvm;
 
 namespace {
 
-constexpr std::array driverFunctions{
-    "acos",  "acosh", "acospi", "asin",  "asinh", "asinpi", "atan",  "atan2", "atan2pi",   "atanh", "atanpi",
-    "cbrt",  "cos",   "cosh",   "cospi", "erf",   "erfc",   "exp",   "exp10", "exp2",      "expm1", "fmod",
-    "hypot", "log",   "log10",  "log1p", "log2",  "pow",    "pown",  "powr",  "remainder", "rootn", "rsqrt",
-    "sin",   "sinh",  "sinpi",  "sqrt",  "tan",   "tanh",   "tanpi", "tgamma"};
-
 /// Those that the back end turns into one instruction.
 constexpr auto knownIntrinsics = std::to_array<Intrinsic::ID>({
     Intrinsic::abs,      Intrinsic::ceil, Intrinsic::copysign, Intrinsic::ctlz,      Intrinsic::ctpop,
@@ -78,16 +72,6 @@ Value* funnelShift(IRBuilderBase& builder, IntrinsicInst& call, bool left) {
 }
 
 }  // namespace
-
-void useDriverMath(llvm::Module& module) {
-  for (Function& function : module) {
-    const auto signature = gpu::builtinSignature(function);
-    if (!signature || !function.getReturnType()->isFloatingPointTy()) continue;
-    if (!is_contained(driverFunctions, signature->name) && !signature->name.starts_with("native_")) continue;
-    function.deleteBody();
-    function.setDoesNotAccessMemory();
-  }
-}
 
 void lowerMemoryIntrinsics(Function& function) {
   rewrite(function, [](IRBuilderBase& builder, Instruction& instruction) -> Value* {

@@ -43,6 +43,8 @@ void simplifyPointers(llvm::Module& module);
 /// Makes each extension of a truncation a mask or a pair of shifts.
 void cancelTruncations(llvm::Function& function);
 
+/// How a parameter of such a number is written in a symbol.
+std::string_view mangled(builtins::Kind kind, unsigned bits);
 /// Calls what the back end turns into the instruction or built-in variable of that name. A pointer among the
 /// operands points to the last operand's type, or to the result's if there is one; to bytes, if that is a
 /// pointer.
