@@ -23,6 +23,8 @@ WaitList waitList(const Queue& queue, const EventArguments& events) {
 
 void submit(Queue& queue, cl_command_type type, Operation&& operation, const WaitList& waits, cl_event* event,
             bool blocking) {
+  // Once the command is enqueued, it is too late to fail.
+  if (event != nullptr) Object::makeRoomForHandle();
   Ref<Event> enqueued = queue.enqueue(std::move(operation), {type, waits, blocking, event != nullptr});
   if (event != nullptr) *event = publish(std::move(enqueued));
 }

@@ -81,6 +81,8 @@ class SlotTable {
                             : nullptr;
   }
 
+  bool isFull() const { return static_cast<uint32_t>(free_.load(std::memory_order_relaxed)) == 0; }
+
   uint32_t take() {
     uint64_t head = free_.load(std::memory_order_acquire);
     while (const auto index = static_cast<uint32_t>(head)) {
@@ -148,6 +150,10 @@ Object::~Object() {
     while (slot.isPinned()) std::this_thread::yield();
   }
   if (generation != lastGeneration) table.give(indexOf(handle_));
+}
+
+void Object::makeRoomForHandle() {
+  if (table.isFull()) table.give(table.take());
 }
 
 void* Object::publish(Ref<Object> object, ObjectKind kind) {

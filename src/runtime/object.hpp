@@ -102,6 +102,8 @@ class Object : public Counted {
  public:
   ~Object() override;
 
+  /// Fails now if publish would for lack of memory, unless another thread takes the room first.
+  static void makeRoomForHandle();
   /// Issues the handle, with one reference of the application's. The caller passes its own reference in.
   static void* publish(Ref<Object> object, ObjectKind kind);
   /// Null for a handle that is stale, of another kind, or no handle at all.

@@ -74,6 +74,7 @@ TEST_CASE("memory that buffers have used up serves again once they are released"
 TEST_CASE("a cap on memory brings errors, wherever it is met", "[cpu]") { CHECK(bothPass("cap")); }
 TEST_CASE("any allocation may fail", "[cpu]") { CHECK(passes("allocations")); }
 TEST_CASE("a call that runs out of memory can be made again", "[cpu]") { CHECK(passes("repeat")); }
+TEST_CASE("an enqueue that runs out of memory does not run", "[cpu]") { CHECK(passes("not-enqueued")); }
 TEST_CASE("small transfers, mappings and their events allocate nothing", "[cpu]") {
   CHECK(passes("no-allocation"));
 }

@@ -136,6 +136,26 @@ void allocationsFail() {
   failInTurn([](long turn) { return turn + 1 + turn / 12; }, [&] { useRuntime(cl, useCompiler(cl)); });
 }
 
+/// So many events make the table of handles grow.
+void failedEnqueuesDoNotRun() {
+  const Fixture cl;
+  const Kernel add = cl.kernel("kernel void k(global int* v) { ++*v; }");
+  const auto count = cl.zeros<int>(1);
+  cl.run(add, {{1}}, count);
+  std::vector<Event> events(5000);
+  for (Event& event : events) {
+    cl_int code = CL_OUT_OF_HOST_MEMORY;
+    for (long turn = 1; code == CL_OUT_OF_HOST_MEMORY; ++turn) {
+      allocationsLeft = turn;
+      code = clEnqueueTask(cl.queue, add, 0, nullptr, event.out());
+      allocationsLeft = 0;
+    }
+    check(code);
+    check(clFinish(cl.queue));
+  }
+  expect(cl.read(count)[0] == 5001);
+}
+
 /// The queue is held back, so that each command needs memory.
 void failedCallsCanBeRepeated() {
   const Fixture cl;
@@ -205,6 +225,7 @@ Scenarios memoryScenarios() {
       {"cap", capRisesSlowly},
       {"allocations", allocationsFail},
       {"repeat", failedCallsCanBeRepeated},
+      {"not-enqueued", failedEnqueuesDoNotRun},
       {"no-allocation", smallCommandsAllocateNothing},
   };
 }
