@@ -142,8 +142,9 @@ TEST_CASE("Counts reach a buffer's first elements and its last alike") {
 TEST_CASE("Work-items that take turns at a spin lock all get through", "[cpu]") {
   const Fixture cl;
   const auto state = cl.zeros<cl_uint>(2);
-  const std::string locking = GENERATE(as<std::string>{}, "while (atomic_cmpxchg(state, 0, 1) != 0) {}",
-                                       "lock(state);", "for (bool won = false; !won;) attempt(state, &won);");
+  const std::string locking =
+      GENERATE(as<std::string>{}, "while (atomic_cmpxchg(state, 0, 1) != 0) {}", "lock(state);",
+               "while (atomic_inc(state) != 0) {}", "for (bool won = false; !won;) attempt(state, &won);");
   CAPTURE(locking);
   cl.run(cl.kernel(R"(
     #define OUTLINED __attribute__((noinline))
@@ -325,4 +326,20 @@ TEST_CASE("A few work-items that each walk a long stretch give the right result"
          {{7}, {1}}, out, largest, cl.buffer(input), count);
   CHECK(cl.read(out) == table(count, [&](cl_uint id) { return (input[id] & 1) != 0 ? input[id] / 3 : 0; }));
   CHECK(cl.read(largest) == Words{std::ranges::max(input)});
+}
+
+TEST_CASE("Loops that end on an atomic but hold no lock get through in vectors", "[cpu]") {
+  const Fixture cl;
+  constexpr cl_uint count = 300;
+  const std::string body =
+      GENERATE(as<std::string>{}, "for (uint i; (i = atomic_inc(state)) < 300;) out[i] = i + 1;",
+               "uint at = 0; while (atomic_cmpxchg(state + at, 0, 1) != 0) ++at; out[at] = at + 1;",
+               "uint seen; do seen = *state; while (atomic_cmpxchg(state, seen, seen + 1) != seen); "
+               "out[seen] = seen + 1;");
+  CAPTURE(body);
+  const auto out = cl.zeros<cl_uint>(count);
+  cl.run(cl.kernel("kernel void k(global uint* out, volatile global uint* state) { " + body + "}",
+                   "-poclstatic-width=8 " + eachTier()),
+         {{count}}, out, cl.zeros<cl_uint>(2 * count));
+  CHECK(cl.read(out) == table(count, [](cl_uint id) { return id + 1; }));
 }

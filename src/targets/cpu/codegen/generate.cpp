@@ -236,9 +236,8 @@ class Generator {
 
   Function* vectorise(Function& body, PlanRequest& request) {
     instruments_.beforePlanning(body, request.geometry, variant_);
-    chooseAxisOrder(body, request);
-    variant_.reversesAxes = request.geometry.reversesAxes;
     planKernel(body, request);
+    variant_.reversesAxes = request.geometry.reversesAxes;
     if (request.tuned && !request.keepsVectors) unrollShortArrays(body, request.geometry.axes());
     if (request.tuned) removeIdleBarriers(body, request.geometry.axes());
     addBarriersAtJoins(body, request.geometry.axes());

@@ -150,8 +150,8 @@ class Remarks {
 /// Empty if vectors were possible, but judged to be slower.
 std::string whyNoVectors(Function& body, const PlanRequest& request) {
   if (request.forced.width == 1) return "the build options ask for it";
-  if (request.mayWait) {
-    const Instruction* awaited = findAwaitedAccess(body);
+  if (request.mayWait && request.keepsVectors) {
+    const Instruction* awaited = findWaiting(body).lock;
     return awaited ? "a loop ends on the atomic or volatile access" + at(*awaited) +
                          ", so it may wait for another work-item"
                    : "a loop in the kernel may wait for another work-item";

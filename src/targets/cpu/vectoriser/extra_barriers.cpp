@@ -79,7 +79,7 @@ void addBarriersAtJoins(Function& kernel, unsigned axes) {
 }
 
 BasicBlock* findLeapingLoop(Function& kernel, const PlanRequest& request) {
-  if (request.hasSubGroups || request.keepsVectors) return nullptr;
+  if (request.hasSubGroups || request.keepsVectors || request.mayWait) return nullptr;
   normaliseControlFlow(kernel);
   const BlockOrder order(kernel);
   if (order.loops().empty()) return nullptr;

@@ -60,6 +60,27 @@ std::pair<Tile, Cost> bestVector(const BlockOrder& order, const PlanRequest& req
                                                                         : std::pair(tile, cost);
 }
 
+/// A tile spans the first two axes, so a range that is best walked along z has its axes reversed.
+void chooseAxisOrder(Function& kernel, PlanRequest& request) {
+  const bool isForced = request.forced.laneAxis == 2;
+  if (isForced) request.forced.laneAxis = 0;
+  if (!request.tuned || request.geometry.walk != Geometry::Walk::Range || request.geometry.dimensions != 3)
+    return;
+  if (!isForced) {
+    if (request.forced.laneAxis || request.typicalExtent[2] == 1) return;
+    const BlockOrder order(kernel);
+    const auto [tile, cost] = bestVector(order, request);
+    if (tile.width > 1 &&
+        costAlong(order, vectorAlong(2, request), request).wide >= turningMargin * cost.wide)
+      return;
+  }
+  lowerPrimitives(kernel, [&](PrimitiveCall primitive, CallInst&, IRBuilderBase& builder) {
+    return primitive.kind == Primitive::Item ? request.geometry.item(builder, 2 - primitive.index) : nullptr;
+  });
+  std::ranges::reverse(request.typicalExtent);
+  request.geometry.reversesAxes = true;
+}
+
 class RegionPlanner {
  public:
   RegionPlanner(Function& region, const PlanRequest& request) : region_(region), request_(request) {}
@@ -253,34 +274,16 @@ class RegionPlanner {
 
 }  // namespace
 
-void chooseAxisOrder(Function& kernel, PlanRequest& request) {
-  const bool isForced = request.forced.laneAxis == 2;
-  if (isForced) request.forced.laneAxis = 0;
-  if (!request.tuned || request.geometry.walk != Geometry::Walk::Range || request.geometry.dimensions != 3)
-    return;
-  if (!isForced) {
-    if (request.forced.laneAxis || request.typicalExtent[2] == 1) return;
-    normaliseControlFlow(kernel);
-    const BlockOrder order(kernel);
-    const auto [tile, cost] = bestVector(order, request);
-    if (tile.width > 1 &&
-        costAlong(order, vectorAlong(2, request), request).wide >= turningMargin * cost.wide)
-      return;
-  }
-  lowerPrimitives(kernel, [&](PrimitiveCall primitive, CallInst&, IRBuilderBase& builder) {
-    return primitive.kind == Primitive::Item ? request.geometry.item(builder, 2 - primitive.index) : nullptr;
-  });
-  std::ranges::reverse(request.typicalExtent);
-  request.geometry.reversesAxes = true;
-}
-
 void planKernel(Function& kernel, PlanRequest& request) {
   if (request.hasSubGroups) return;
   normaliseControlFlow(kernel);
-  request.mayWait = findAwaitedAccess(kernel) != nullptr;
+  const Waiting waiting = findWaiting(kernel);
+  request.mayWait = waiting.exists;
+  if (request.mayWait) request.forced.laneAxis = 0;
+  chooseAxisOrder(kernel, request);
   const auto isSingle = [&](unsigned axis) { return request.geometry.knownExtent(axis) == 1; };
   const bool isAlone = !request.forced.width && isSingle(0) && isSingle(1) && isSingle(2);
-  request.keepsVectors = request.mayWait || request.forced.width == 1 || isAlone;
+  request.keepsVectors = waiting.lock || request.forced.width == 1 || isAlone;
   // A kernel without vectors of its own is decided region by region.
   const auto isVector = [](const Instruction& instruction) { return instruction.getType()->isVectorTy(); };
   if (request.keepsVectors || request.forced.width || !request.tuned ||

@@ -22,7 +22,7 @@ struct PlanRequest {
   ForcedPlan forced;
   bool tuned = false;
   bool keepsVectors = false;  // the source's, so the width is 1
-  bool mayWait = false;       // for other work-items, so no two run together
+  bool mayWait = false;       // for other work-items, so they run in the order of their ids
   bool hasSubGroups = false;  // then a tile is one of them
   uint64_t tileBytesPerItem = 0;
 };
@@ -47,10 +47,7 @@ struct Plan {
   const Tile& tile() const { return fast ? fast.tile : careful.tile; }
 };
 
-/// A tile spans the first two axes, so a range that is best walked along z has its axes reversed.
-void chooseAxisOrder(llvm::Function& kernel, PlanRequest& request);
-
-/// Decides what must be the same in all regions: `keepsVectors` and `mayWait`.
+/// Decides what must be the same in all regions: the order of the axes, `keepsVectors` and `mayWait`.
 void planKernel(llvm::Function& kernel, PlanRequest& request);
 
 Plan planRegion(llvm::Function& region, const PlanRequest& request);
