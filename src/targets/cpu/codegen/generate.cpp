@@ -3,6 +3,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/kernel_module.hpp"
 #include "compiler/retry_loops.hpp"
@@ -141,11 +142,11 @@ class Generator {
     for (Function& function : *module_) widenHalfIntrinsics(function);
     instruments_.beforeEmitting(*entry);
     inspect("final");
-    if (hintOf(program_, "dump") == "assembly") errs() << machine_.emitAssembly(*module_);
 
     if (isPlain_) entry->addFnAttr(Attribute::OptimizeNone);
     variant_.stackBytes = estimateStack(*module_, instructions_.unit);
-    variant_.object = machine_.emitObject(*module_, variant_.tuned);
+    if (hintOf(program_, "dump") == "assembly") errs() << machine_.emit(*CloneModule(*module_), variant_.tuned, true);
+    variant_.object = machine_.emit(*module_, variant_.tuned, instructions_.asAssembly);
     variant_.facts = assumptions_.made;
     variant_.ignored = assumptions_.declined;
     return variant_;

@@ -9,7 +9,6 @@
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 
 #include <mutex>
 
@@ -63,7 +62,7 @@ void splitLongBlocks(Function& function) {
   for (Instruction* cut : reverse(cuts)) BlockAddress::get(cut->getParent()->splitBasicBlock(cut));
 }
 
-std::string emit(TargetMachine& target, llvm::Module& module, CodeGenFileType type) {
+std::string runBackEnd(TargetMachine& target, llvm::Module& module, CodeGenFileType type) {
   SmallString<0> bytes;
   raw_svector_ostream stream(bytes);
   legacy::PassManager passes;
@@ -98,12 +97,15 @@ void Machine::adopt(llvm::Module& module) const {
   module.setDataLayout(target().createDataLayout());
 }
 
-std::string Machine::emitObject(llvm::Module& module, bool tuned) const {
+std::string Machine::emit(llvm::Module& module, bool tuned, bool asAssembly) const {
   // Some of the back end's optimisations are quadratic in the number of blocks.
   constexpr size_t manyBlocks = 1500;
   for (Function& function : module) {
     if (instructions_.level->family->needsArmFixes) applyArmFixes(function);
     splitLongBlocks(function);
+    // Else the back end spills vectors across cache lines.
+    if (!function.isDeclaration())
+      function.addFnAttr(Attribute::getWithStackAlignment(module.getContext(), Align(instructions_.unit.registerBytes)));
   }
   const bool isHuge = any_of(module, [](const Function& function) { return function.size() > manyBlocks; });
   const bool isPlain = any_of(module, [](const Function& function) { return function.hasOptNone(); });
@@ -113,12 +115,7 @@ std::string Machine::emitObject(llvm::Module& module, bool tuned) const {
   target().setGlobalISel(false);
   target().setFastISel(isPlain);
   target().setO0WantsFastISel(isPlain);
-  return emit(target(), module,
-              instructions_.asAssembly ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile);
-}
-
-std::string Machine::emitAssembly(const llvm::Module& module) const {
-  return emit(target(), *CloneModule(module), CodeGenFileType::AssemblyFile);
+  return runBackEnd(target(), module, asAssembly ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile);
 }
 
 }  // namespace poclstatic::cpu

@@ -24,8 +24,7 @@ class Machine {
   llvm::TargetMachine& target() const;
   /// Gives a neutral module this target.
   void adopt(llvm::Module& module) const;
-  std::string emitObject(llvm::Module& module, bool tuned) const;
-  std::string emitAssembly(const llvm::Module& module) const;
+  std::string emit(llvm::Module& module, bool tuned, bool asAssembly) const;
 
  private:
   struct BackEnd;
