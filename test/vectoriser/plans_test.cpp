@@ -343,3 +343,21 @@ TEST_CASE("Loops that end on an atomic but hold no lock get through in vectors",
          {{count}}, out, cl.zeros<cl_uint>(2 * count));
   CHECK(cl.read(out) == table(count, [](cl_uint id) { return id + 1; }));
 }
+
+TEST_CASE("Pointers may trade two private arrays") {
+  const Fixture cl;
+  const auto out = cl.zeros<cl_uint>(100);
+  cl.run(cl.kernel(R"(kernel void k(global uint* out, uint rounds) {
+    uint id = get_global_id(0), first[20], second[20], *now = first, *next = second;
+    for (uint i = 0; i < 20; ++i) now[i] = id + i;
+    for (uint round = 0; round < rounds; ++round) {
+      for (uint i = 0; i < 20; ++i) next[i] = now[(i + 1) % 20] + 100;
+      uint* old = now; now = next; next = old;
+    }
+    out[id] = (id & 1 ? now : next)[id % 20];
+  })",
+                   eachTier()),
+         {{100}}, out, cl_uint{37});
+  CHECK(cl.read(out) ==
+        table(100, [](cl_uint id) { return id + (id + 36 + id % 2) % 20 + 100 * (36 + id % 2); }));
+}

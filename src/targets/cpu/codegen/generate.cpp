@@ -145,7 +145,8 @@ class Generator {
 
     if (isPlain_) entry->addFnAttr(Attribute::OptimizeNone);
     variant_.stackBytes = estimateStack(*module_, instructions_.unit);
-    if (hintOf(program_, "dump") == "assembly") errs() << machine_.emit(*CloneModule(*module_), variant_.tuned, true);
+    if (hintOf(program_, "dump") == "assembly")
+      errs() << machine_.emit(*CloneModule(*module_), variant_.tuned, true);
     variant_.object = machine_.emit(*module_, variant_.tuned, instructions_.asAssembly);
     variant_.facts = assumptions_.made;
     variant_.ignored = assumptions_.declined;

@@ -105,7 +105,8 @@ std::string Machine::emit(llvm::Module& module, bool tuned, bool asAssembly) con
     splitLongBlocks(function);
     // Else the back end spills vectors across cache lines.
     if (!function.isDeclaration())
-      function.addFnAttr(Attribute::getWithStackAlignment(module.getContext(), Align(instructions_.unit.registerBytes)));
+      function.addFnAttr(
+          Attribute::getWithStackAlignment(module.getContext(), Align(instructions_.unit.registerBytes)));
   }
   const bool isHuge = any_of(module, [](const Function& function) { return function.size() > manyBlocks; });
   const bool isPlain = any_of(module, [](const Function& function) { return function.hasOptNone(); });
@@ -115,7 +116,8 @@ std::string Machine::emit(llvm::Module& module, bool tuned, bool asAssembly) con
   target().setGlobalISel(false);
   target().setFastISel(isPlain);
   target().setO0WantsFastISel(isPlain);
-  return runBackEnd(target(), module, asAssembly ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile);
+  return runBackEnd(target(), module,
+                    asAssembly ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile);
 }
 
 }  // namespace poclstatic::cpu

@@ -1,5 +1,6 @@
 #include "targets/cpu/vectoriser/private_memory.hpp"
 
+#include <llvm/ADT/EquivalenceClasses.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -13,6 +14,10 @@ namespace poclstatic::cpu {
 using namespace llvm;
 
 namespace {
+
+uint64_t bytesOf(const AllocaInst& array) {
+  return array.getAllocationSize(array.getDataLayout()).value_or(TypeSize::getZero());
+}
 
 /// Visits what can follow these instructions within the array's lifetime, and returns the barriers.
 SmallVector<Instruction*> barriersAfter(SmallVector<Instruction*> pending, const ArrayUses& uses,
@@ -62,6 +67,35 @@ bool useArgumentInPlace(AllocaInst& array, const ArrayUses& uses) {
   copy->eraseFromParent();
   array.replaceAllUsesWith(argument);
   return true;
+}
+
+/// Makes one array of those that a pointer may move between, since only within one is it a mere offset.
+void joinMixedArrays(Function& kernel) {
+  EquivalenceClasses<AllocaInst*> mixed;
+  DenseMap<Instruction*, AllocaInst*> owners;
+  for (AllocaInst* array : arraysOf(kernel)) {
+    if (!array->isStaticAlloca()) continue;
+    const ArrayUses uses(*array);
+    for (Instruction* pointer : uses.pointers)
+      mixed.unionSets(owners.try_emplace(pointer, array).first->second, array);
+  }
+  for (const auto* group : mixed) {
+    const auto arrays = to_vector(mixed.members(*group));
+    if (arrays.size() < 2) continue;
+    IRBuilder<> builder(&kernel.getEntryBlock().front());
+    AllocaInst* joined = builder.CreateAlloca(builder.getInt8Ty());
+    uint64_t size = 0;
+    for (AllocaInst* array : arrays) {
+      for (IntrinsicInst* marker : ArrayUses(*array).markers) marker->eraseFromParent();
+      size = alignTo(size, array->getAlign());
+      joined->setAlignment(std::max(joined->getAlign(), array->getAlign()));
+      builder.SetInsertPoint(array);
+      array->replaceAllUsesWith(builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), joined, size));
+      size += bytesOf(*array);
+      array->eraseFromParent();
+    }
+    joined->setAllocatedType(ArrayType::get(builder.getInt8Ty(), size));
+  }
 }
 
 /// The size of the pieces that an array can be interleaved in, or zero. No access may straddle two.
@@ -191,6 +225,7 @@ uint64_t placePrivateMemory(Function& kernel, const Geometry& geometry, GroupSta
   const DataLayout& layout = kernel.getDataLayout();
   uint64_t tileBytes = 0;
   const bool hasBarriers = !barriersOf(kernel).empty();
+  if (interleave) joinMixedArrays(kernel);
   for (AllocaInst* array : arraysOf(kernel)) {
     const ArrayUses uses(*array);
     const bool crosses = hasBarriers && crossesBarrier(*array, uses);
@@ -199,8 +234,7 @@ uint64_t placePrivateMemory(Function& kernel, const Geometry& geometry, GroupSta
       const uint64_t alignment = std::max<uint64_t>(array->getAlign().value(), sizeof(uint64_t));
       // Arrays begin aligned as the arena is; a stricter alignment is reached by rounding up.
       const uint64_t slack = alignment > arenaAlignment ? alignment : 0;
-      const uint64_t bytes = array->getAllocationSize(layout).value_or(TypeSize::getZero());
-      const uint64_t size = alignTo(std::max<uint64_t>(1, bytes), alignment) + slack;
+      const uint64_t size = alignTo(std::max<uint64_t>(1, bytesOf(*array)), alignment) + slack;
       const Placement placement{
           geometry, crosses ? &state : nullptr,
           crosses ? state.reserve(size) : alignTo(tileBytes, std::min(alignment, arenaAlignment))};
