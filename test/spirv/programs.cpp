@@ -1,6 +1,7 @@
 // Whole programs: versions, queries, control flow, variables, specialisation and linking.
 #include <algorithm>
 #include <array>
+#include <catch2/generators/catch_generators.hpp>
 
 #include "spirv/assembly.hpp"
 
@@ -70,8 +71,8 @@ TEST_CASE_METHOD(SpirvFixture, "the queries list exactly the capabilities that b
 }
 
 TEST_CASE_METHOD(SpirvFixture, "loops, switches and phis") {
-  // Two cases share a block, so the phi has more edges than parents. OpLoopMerge is early, as from
-  // llvm-spirv.
+  // Two cases share a block, so the phi has more edges than parents. As from llvm-spirv, it may name
+  // that parent twice, and OpLoopMerge is early.
   CHECK(results(R"(
       OpBranch %loop
       %loop = OpLabel
@@ -83,7 +84,7 @@ TEST_CASE_METHOD(SpirvFixture, "loops, switches and phis") {
       OpSwitch %wide %other 0x100000000 %join 0x300000000 %join
       %other = OpLabel; OpBranch %join
       %join = OpLabel; %r = OpPhi %uint %more %done #uint:1 %other)" +
-                    storeResult,
+                    GENERATE(as<std::string>{}, "", " %more %done") + storeResult,
                 5, {{5}}) == Words{1, 20, 1, 40, 1});
 }
 

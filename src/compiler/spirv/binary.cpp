@@ -136,6 +136,18 @@ bool isSlowToValidate(std::span<const Instruction> instructions) {
   return steps > 20'000'000;
 }
 
+/// llvm-spirv names a parent once for each edge from it.
+void appendWithDistinctParents(std::vector<uint32_t>& words, const Instruction& phi) {
+  const size_t start = words.size();
+  words.insert(words.end(), {spv::OpPhi, phi.typeId, phi.resultId});
+  std::set<uint32_t> parents;
+  for (size_t index = 0; index < phi.operands.size(); index += 2) {
+    if (parents.insert(phi.word(index + 1)).second)
+      words.insert(words.end(), {phi.word(index), phi.word(index + 1)});
+  }
+  words[start] |= (words.size() - start) << spv::WordCountShift;
+}
+
 /// The validator allows no variable within a composite constant, no initialiser after its variable, and no
 /// OpConstantNull as the index of a member. It also minds where a hint about a loop stands, and before
 /// version 1.4 a choice of vectors by one condition, which llvm-spirv makes all the same.
@@ -161,6 +173,8 @@ void appendForValidator(std::vector<uint32_t>& words, std::span<const Instructio
     } else if (instruction.opcode == spv::OpSelect) {
       words.insert(words.end(), {4U << spv::WordCountShift | spv::OpCopyObject, instruction.typeId,
                                  instruction.resultId, instruction.word(1)});
+    } else if (instruction.opcode == spv::OpPhi) {
+      appendWithDistinctParents(words, instruction);
     } else if (instruction.opcode != spv::OpLoopMerge) {
       words.insert(words.end(), instruction.words.begin(), instruction.words.end());
     }
