@@ -23,6 +23,11 @@ TEST_CASE_METHOD(Fixture, "Kernels that once went wrong are right under every pl
        "if (x < 9) for (uint i = 0; i < 20 + in[2] % 4; ++i) second[i] = s[i] * me;"
        "if (x < 9) a = second[in[x] % 20]; out[me] = a;",
        {{16, 3}, {16, 3}}},
+      {"a masked load is moved past a store to its address",
+       "uint t[20] = {x}, seen = 0;"
+       "for (int i = x; i < 70; i += 9) { seen = t[in[1] == in[2]]; t[in[i] % 2 * (in[x] % 20)] += i; }"
+       "out[x] = seen;",
+       {{64}, {64}}},
   }));
   std::vector<cl_uint> input(1024);
   std::ranges::generate(input, std::mt19937());

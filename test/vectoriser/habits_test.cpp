@@ -79,3 +79,26 @@ TEST_CASE_METHOD(Fixture, "Barriers in many branches still hold after some work-
       taken);
   CHECK(read(out) == expected);
 }
+
+TEST_CASE_METHOD(Fixture, "A private array at one index still holds each work-item's own values", "[cpu]") {
+  const std::string tier = GENERATE("reference", "generic", "tuned");
+  const auto [body, expected] = GENERATE(table<std::string, std::vector<int>>({
+      {"if (n == 1) { STEP STEP } else if (n == 2) { STEP }"
+       "if (own[n] == 3) return; SYNC; out[me] = 7;",
+       {7, 7, 7, 0}},
+      {"local int* at = s + me + (1 - own[n] % 2); if (me & 1) *at = me; SYNC; out[me] = *at;", {1, 1, 3, 3}},
+  }));
+  CAPTURE(tier, body);
+  const auto out = zeros<int>(4);
+  run(kernel(R"(
+      #define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+      #define STEP s[me] = n; SYNC; out[me] = s[0] - n; SYNC;
+      kernel void k(global int* out, int n, int length) {
+        local int s[4];
+        int me = get_local_id(0), own[40];
+        for (int i = 0; i < length; ++i) own[i] = me;)" +
+                 body + "}",
+             "-poclstatic-width=1 -poclstatic-tier=" + tier),
+      {{4}, {4}}, out, 0, 40);
+  CHECK(read(out) == expected);
+}

@@ -291,6 +291,7 @@ simple: ;
 store: ;
   3* OWN(1 + $n % 2) += $u;
   OWN(3) = $u;
+  { uint old = OWN(2); OWN(2) = $u; $uvar = old; }
   out[46 * items + ACROSS] = $u;
   out[4 * items + 3 * item + $n % 3] = $u;
   out[8 * items - 1 - item] = $u;
@@ -352,7 +353,7 @@ statement: ;
   2* for (uint turn = 0; turn < rounds; ++turn) { $statement $jump }
   2* for (uint turn = 0, end = $u % 5; turn < end; ++turn) { $jump $block }
   for (uint turn = x; turn < 70; turn += 32) { $block }
-  { uint turn = $u % 4; do { $statement $jump } while (turn-- > 0); }
+  { uint most = $u % 4, turn = most; do { $statement $jump } while (turn-- > 0); }
   for (int i = x + y; i < 4200; i += 1024 + get_global_size(0)) { $uvar = $uvar * 5 + in[i]; $simple }
   for (int i = 0; i < width; ++i) $uvar = $uvar * 3 + in[(x & 31) * width + i];
   for (int i = 0; i < width; ++i) $fvar += (float)(in[i * width + x] & 15) * (in[y * width + i] & 7);

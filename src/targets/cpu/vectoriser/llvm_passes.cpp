@@ -4,6 +4,7 @@
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
 #include <llvm/Transforms/Scalar/ADCE.h>
@@ -99,6 +100,15 @@ void promoteOneByOne(Function& function) {
   }
 }
 
+/// LLVM 22 folds a masked load into a choice by the same mask, and so moves it past any store in between.
+void pinMaskedLoads(Function& function) {
+  for (Instruction& load : instructions(function)) {
+    if (!PatternMatch::match(&load, PatternMatch::m_Intrinsic<Intrinsic::masked_load>())) continue;
+    auto* pinned = new FreezeInst(&load, "", std::next(load.getIterator()));
+    load.replaceUsesWithIf(pinned, [&](const Use& use) { return use.getUser() != pinned; });
+  }
+}
+
 }  // namespace
 
 PassScope::PassScope(TargetMachine& machine) { current = new Analyses(machine); }
@@ -146,13 +156,16 @@ void normaliseControlFlow(Function& function) {
 }
 
 void vectoriseInnerLoops(Function& function) {
-  run(function, LoopVectorizePass(), InstCombinePass(), SimplifyCFGPass());
+  run(function, LoopVectorizePass());
+  pinMaskedLoads(function);
+  run(function, InstCombinePass(), SimplifyCFGPass());
 }
 
 void optimiseDriver(Function& function, bool tuned) {
   if (function.size() > manyBlocks) promoteOneByOne(function);
   run(function, PromotePass(), EarlyCSEPass(), ADCEPass(), SimplifyCFGPass());
   if (!tuned) return;
+  pinMaskedLoads(function);
   run(function, InstCombinePass(), hoistInvariants(), createFunctionToLoopPassAdaptor(IndVarSimplifyPass()),
       EarlyCSEPass(), SimplifyCFGPass());
 }

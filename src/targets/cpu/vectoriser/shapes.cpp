@@ -44,6 +44,13 @@ Shape meet(Shape first, Shape second) {
   return first.bits < second.bits ? first : second;
 }
 
+bool mayReadPrivateMemory(const Instruction& instruction) {
+  return instruction.mayReadFromMemory() && any_of(instruction.operand_values(), [](const Value* operand) {
+           return operand->getType()->isPointerTy() && !isa<Function>(operand) &&
+                  is_contained({privateSpace, genericSpace}, operand->getType()->getPointerAddressSpace());
+         });
+}
+
 Shape promisedShape(const LoadInst& load, unsigned axis) {
   const MDNode* shapes = load.getMetadata(shapesName);
   if (!shapes) return Shape::varying();
@@ -67,6 +74,7 @@ void promiseShapes(LoadInst& load, const std::array<Shape, 3>& byAxis) {
 
 Shapes::Shapes(const BlockOrder& order, unsigned axis, Along along)
     : axis_(axis), along_(along), schedule_(order, [](const Value*) { return false; }) {
+  for (const BasicBlock* block : order.blocks()) hasUnplacedArrays_ |= any_of(*block, IsaPred<AllocaInst>);
   // Optimistic: shapes only fall, and each branch found to divide makes more phis vary.
   for (bool changed = true; std::exchange(changed, false);) {
     bool dividesMore = false;
@@ -99,6 +107,7 @@ Shape Shapes::derive(const Instruction& instruction) const {
     }
     return shape.kind == Shape::Kind::Unknown ? Shape::uniform() : shape;
   }
+  if (hasUnplacedArrays_ && mayReadPrivateMemory(instruction)) return Shape::varying();
   if (const auto* call = dyn_cast<CallInst>(&instruction)) return deriveCall(*call);
   if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return Shape::varying();
   if (const auto* load = dyn_cast<LoadInst>(&instruction)) {

@@ -48,6 +48,8 @@ class Shapes {
 
   unsigned axis_;
   Along along_;
+  /// Until placePrivateMemory, one address stands for each work-item's own array.
+  bool hasUnplacedArrays_ = false;
   llvm::DenseMap<const llvm::Value*, Shape> shapes_;
   Schedule schedule_;
 };
