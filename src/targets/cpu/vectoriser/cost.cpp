@@ -60,9 +60,6 @@ double accessCost(const Instruction& instruction, const TileShapes& shapes, unsi
   const auto shuffles = [&](double vectors) {
     return registers * vectors * std::ceil(std::log2(vectors)) * vectorOperation;
   };
-  // Only an array that is yet to be interleaved gives each lane its own value from one address.
-  if (access.pattern == Access::Pattern::Uniform && isa<LoadInst>(instruction))
-    return registers * access.components * memoryOperation;
   switch (access.pattern) {
     case Access::Pattern::Contiguous: return registers * memoryOperation;
     case Access::Pattern::Reversed: return registers * (memoryOperation + vectorOperation);

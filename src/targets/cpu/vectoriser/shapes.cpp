@@ -74,7 +74,9 @@ void promiseShapes(LoadInst& load, const std::array<Shape, 3>& byAxis) {
 
 Shapes::Shapes(const BlockOrder& order, unsigned axis, Along along)
     : axis_(axis), along_(along), schedule_(order, [](const Value*) { return false; }) {
-  for (const BasicBlock* block : order.blocks()) hasUnplacedArrays_ |= any_of(*block, IsaPred<AllocaInst>);
+  hasUnplacedArrays_ = along == Along::Group && any_of(order.blocks(), [](const BasicBlock* block) {
+                         return any_of(*block, IsaPred<AllocaInst>);
+                       });
   // Optimistic: shapes only fall, and each branch found to divide makes more phis vary.
   for (bool changed = true; std::exchange(changed, false);) {
     bool dividesMore = false;

@@ -48,7 +48,8 @@ class Shapes {
 
   unsigned axis_;
   Along along_;
-  /// Until placePrivateMemory, one address stands for each work-item's own array.
+  /// Until placePrivateMemory, one address stands for each work-item's own array. Only an analysis along the
+  /// group heeds that; the others then serve estimates.
   bool hasUnplacedArrays_ = false;
   llvm::DenseMap<const llvm::Value*, Shape> shapes_;
   Schedule schedule_;
@@ -56,8 +57,8 @@ class Shapes {
 
 /// Shapes along each axis of a whole group.
 struct GroupShapes : std::vector<Shapes> {
-  GroupShapes(const BlockOrder& order, unsigned axes) {
-    for (unsigned axis = 0; axis < axes; ++axis) emplace_back(order, axis, Along::Group);
+  GroupShapes(const BlockOrder& order, unsigned axes, Along along = Along::Group) {
+    for (unsigned axis = 0; axis < axes; ++axis) emplace_back(order, axis, along);
   }
   bool varies(const llvm::Value* value) const {
     return llvm::any_of(*this, [&](const Shapes& along) { return along.varies(value); });

@@ -122,7 +122,8 @@ void unrollShortArrays(Function& kernel, unsigned axes) {
   if (arrays.empty()) return;
   normaliseControlFlow(kernel);
   const BlockOrder order(kernel);
-  const GroupShapes shapes(order, axes);
+  // Indices that vary only through what such arrays hold, as a search's stack pointer does, are better left.
+  const GroupShapes shapes(order, axes, Along::Lanes);
   std::vector<ElementAccess> accesses;
   for (AllocaInst* array : arrays) {
     const ArrayUses uses(*array);
