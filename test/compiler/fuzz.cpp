@@ -77,7 +77,13 @@ struct CacheEntry {
 void fuzzCache(std::string_view bytes) {
   static const CacheEntry entry;
   std::ofstream(entry.path, std::ios::binary) << bytes;
-  expect(cache::load("key").value_or("value") == "value");
+  // The fuzzer can learn a digest from its comparison. What is accepted must be just what storing would
+  // write.
+  if (const auto value = cache::load("key")) {
+    cache::store("key", *value);
+    std::ifstream file(entry.path, std::ios::binary);
+    expect(std::string(std::istreambuf_iterator(file), {}) == bytes);
+  }
   // The same bytes behind a valid digest.
   cache::store("build", bytes);
   expect(cache::load("build") == bytes);
