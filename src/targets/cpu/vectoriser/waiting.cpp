@@ -25,8 +25,8 @@ bool endsOnSynchronisation(const Loop& loop, const DominatorTree& dominators) {
     if (isa<Instruction>(value) && loop.contains(cast<Instruction>(value)))
       sources.insert(cast<Instruction>(value));
   };
-  for (size_t next = 0; next < sources.size(); ++next) {
-    const Instruction* source = sources[next];
+  for (size_t next = 0; next < sources.size();) {
+    const Instruction* source = sources[next++];
     if (synchronises(*source)) return true;
     for (const Value* operand : source->operands()) add(operand);
     if (!isa<PHINode>(source)) continue;
