@@ -122,14 +122,17 @@ void unrollShortArrays(Function& kernel, unsigned axes) {
   if (arrays.empty()) return;
   normaliseControlFlow(kernel);
   const BlockOrder order(kernel);
-  // Indices that vary only through what such arrays hold, as a search's stack pointer does, are better left.
-  const GroupShapes shapes(order, axes, Along::Lanes);
+  const GroupShapes shapes(order, axes);
+  // In a loop, an index that varies only through what such arrays hold, as a search's depth does, is better
+  // left.
+  const GroupShapes shapesInLoops(order, axes, Along::Lanes);
   std::vector<ElementAccess> accesses;
   for (AllocaInst* array : arrays) {
     const ArrayUses uses(*array);
     for (Instruction* access : uses.accesses) {
       const auto element = uses.escapes ? std::nullopt : ElementAccess::of(*access, *array);
-      if (element && shapes.varies(getLoadStorePointerOperand(access))) accesses.push_back(*element);
+      const GroupShapes& judge = order.loops().getLoopFor(access->getParent()) ? shapesInLoops : shapes;
+      if (element && judge.varies(getLoadStorePointerOperand(access))) accesses.push_back(*element);
     }
   }
   for (ElementAccess& access : accesses) access.unroll();
