@@ -188,6 +188,7 @@ bool Command::finishWithoutRunning() noexcept {
     setStatus(CL_SUBMITTED);
     return false;
   }
+  const Retiring retiring;
   times_[Started] = times_[Submitted];
   conclude(doomed_.load() ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE);
   return true;

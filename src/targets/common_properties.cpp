@@ -115,6 +115,9 @@ void describeIdentity(DeviceProperties& device) {
 }
 
 void describeLanguages(DeviceProperties& device, const Offers& offers) {
+  const auto lacks = [&](std::string_view feature) {
+    return std::ranges::find(offers.features, feature) == offers.features.end();
+  };
   std::string names;
   std::vector<cl_name_version> versions;
   for (const Offer& extension : offers.extensions) {
@@ -130,6 +133,8 @@ void describeLanguages(DeviceProperties& device, const Offers& offers) {
 
   versions.clear();
   for (const auto& [major, minor] : {std::pair{1U, 0U}, {1U, 1U}, {1U, 2U}, {2U, 0U}, {3U, 0U}, {3U, 1U}}) {
+    // In 2.0 nothing is optional.
+    if (major == 2 && (lacks("__opencl_c_pipes") || lacks("__opencl_c_device_enqueue"))) continue;
     versions.push_back(named("OpenCL C", CL_MAKE_VERSION(major, minor, 0)));
   }
   device.setList(CL_DEVICE_OPENCL_C_ALL_VERSIONS, versions);
@@ -149,9 +154,6 @@ void describeLanguages(DeviceProperties& device, const Offers& offers) {
                                                spirv::instructionSets);
   device.set<decltype(spirv::extensions)>(CL_DEVICE_SPIRV_EXTENSIONS, spirv::extensions);
   std::vector<uint32_t> capabilities(spirv::capabilities.begin(), spirv::capabilities.end());
-  const auto lacks = [&](std::string_view feature) {
-    return std::ranges::find(offers.features, feature) == offers.features.end();
-  };
   if (lacks("__opencl_c_pipes")) std::erase(capabilities, spv::CapabilityPipes);
   if (lacks("__opencl_c_device_enqueue")) std::erase(capabilities, spv::CapabilityDeviceEnqueue);
   device.setList(CL_DEVICE_SPIRV_CAPABILITIES, capabilities);

@@ -228,7 +228,7 @@ TEST_CASE_METHOD(Gpu, "a pointer that the GPU cannot reach is refused") {
   const Kernel increment = kernel(incrementSource);
   int value = 0;
   check(clSetKernelArgSVMPointer(increment, 0, &value));
-  CHECK(clEnqueueTask(queue, increment, 0, nullptr, nullptr) == CL_INVALID_KERNEL_ARGS);
+  CHECK(clEnqueueTask(queue, increment, 0, nullptr, nullptr) == CL_INVALID_OPERATION);
 }
 
 // The driver does not recover from a fault.

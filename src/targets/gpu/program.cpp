@@ -27,7 +27,7 @@ void requireReachablePointers(const KernelLaunch& launch) {
       ++next;
     } else if (arguments[index].kind == ArgumentKind::GlobalPointer ||
                arguments[index].kind == ArgumentKind::ConstantPointer) {
-      require(slotOf(launch, index) == 0, CL_INVALID_KERNEL_ARGS,
+      require(slotOf(launch, index) == 0, CL_INVALID_OPERATION,
               "a pointer argument is not inside an SVM allocation, and the device lacks system SVM");
     }
   }
