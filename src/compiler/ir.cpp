@@ -1,5 +1,6 @@
 #include "compiler/ir.hpp"
 
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Demangle/Demangle.h>
@@ -27,6 +28,12 @@ void handleDiagnostic(const llvm::DiagnosticInfo* info, void* /*context*/) {
 
 bool isKernel(const llvm::Function& function) {
   return function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.isDeclaration();
+}
+
+bool hasLoops(const llvm::Function& function) {
+  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> backEdges;
+  llvm::FindFunctionBackedges(function, backEdges);
+  return !backEdges.empty();
 }
 
 void setLocation(llvm::GlobalObject& object, llvm::StringRef file, unsigned line, unsigned column) {

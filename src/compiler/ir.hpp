@@ -26,6 +26,7 @@ inline constexpr const char* flushDenormalsAttribute = "poclstatic-flush-denorma
 inline constexpr const char* fromSourceAttribute = "poclstatic-from-source";
 
 bool isKernel(const llvm::Function& function);
+bool hasLoops(const llvm::Function& function);
 
 /// Where the source defines an object, or else first uses it.
 void setLocation(llvm::GlobalObject& object, llvm::StringRef file, unsigned line, unsigned column);

@@ -19,12 +19,15 @@ void poclstaticLeftOut() {
 
 namespace poclstatic {
 
+void setLlvmOption(const char* name, const char* value) {
+  llvm::cl::getRegisteredOptions()[name]->addOccurrence(0, name, value);
+}
+
 void startLlvm() {
   [[maybe_unused]] static const bool started = [] {
     for (const Constructor* next = poclstaticDeferredBegin; next != poclstaticDeferredEnd; ++next) (*next)();
     // For 128 bits, as in `long long`, the back ends would call a run-time library, which kernels lack.
-    for (const char* name : {"expand-div-rem-bits", "expand-fp-convert-bits"})
-      llvm::cl::getRegisteredOptions()[name]->addOccurrence(0, name, "64");
+    for (const char* name : {"expand-div-rem-bits", "expand-fp-convert-bits"}) setLlvmOption(name, "64");
     return true;
   }();
 }

@@ -20,12 +20,14 @@ sources += custom_target(
 )
 
 sources += files(
+  'array_uses.cpp',
   'build_cache.cpp',
   'builtin_overloads.cpp',
   'cache.cpp',
   'compiler.cpp',
   'declaration_limits.cpp',
   'digest.cpp',
+  'element_access.cpp',
   'executable.cpp',
   'front_end.cpp',
   'included_files.cpp',

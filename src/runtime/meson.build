@@ -5,6 +5,7 @@ runtime_sources = files(
   'context.cpp',
   'device.cpp',
   'event.cpp',
+  'hints.cpp',
   'host_memory.cpp',
   'image.cpp',
   'image_format.cpp',
@@ -27,4 +28,4 @@ runtime_sources = files(
   'trace.cpp',
 )
 core_sources += runtime_sources
-cold_sources += files('device.cpp', 'names.cpp', 'program.cpp', 'text.cpp', 'trace.cpp')
+cold_sources += files('device.cpp', 'hints.cpp', 'names.cpp', 'program.cpp', 'text.cpp', 'trace.cpp')

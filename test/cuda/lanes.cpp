@@ -24,7 +24,8 @@ struct Lanes : Gpu {
     return done;
   }
 
-  /// `await` gives up after some seconds, and `append` is slow enough to be overtaken.
+  /// `await` gives up after some seconds, and `append` is slow enough to be overtaken. Quick code would
+  /// be replaced at some later launch, which would wait for the running ones.
   Program kernels = build(R"(
     kernel void await(volatile global int* flag, global int* seen, int polls) {
       while (--polls > 0 && atomic_or(flag, 0) == 0) {}
@@ -34,7 +35,8 @@ struct Lanes : Gpu {
     kernel void append(volatile global uint* to, volatile global uint* from, int delay) {
       while (delay-- > 0) atomic_or(from, 0);
       *to = *to * 3 + *from + 1;
-    })");
+    })",
+                          "-poclstatic-tier=tuned");
 };
 
 }  // namespace

@@ -22,12 +22,8 @@ namespace {
 
 constexpr bool hasAssembler = !std::string_view(PTXAS).empty();
 
-const cuda::Facts specialised{.dimensions = 2,
-                              .localSize = {16, 8, 1},
-                              .smallIds = true,
-                              .aligned = true,
-                              .large = true,
-                              .unaliased = 0};
+const cuda::Facts specialised{
+    .dimensions = 2, .localSize = {16, 8, 1}, .smallIds = true, .aligned = true, .room = 16, .unaliased = 0};
 const cuda::Facts quick{.dimensions = 1, .smallIds = true, .aligned = true, .quick = true};
 
 std::shared_ptr<const Module> build(const std::string& source) {
@@ -40,16 +36,20 @@ std::shared_ptr<const Module> build(const std::string& source) {
   return result.module;
 }
 
-std::string ptxOf(const Module& module, const KernelInfo& kernel, const cuda::Facts& facts,
-                  unsigned capability = 90) {
-  std::string ptx;
-  runIsolated([&] { ptx = cuda::generatePtx(module, kernel, facts, capability).code; });
-  return ptx;
+cuda::Variant variantOf(const Module& module, const KernelInfo& kernel, const cuda::Facts& facts,
+                        unsigned capability = 90) {
+  cuda::Variant variant;
+  runIsolated([&] { variant = cuda::generatePtx(module, kernel, facts, capability); });
+  return variant;
+}
+
+cuda::Variant variantOf(const std::string& source, const cuda::Facts& facts) {
+  const auto module = build(source);
+  return variantOf(*module, module->kernels.at(0), facts);
 }
 
 std::string ptxOf(const std::string& source, const cuda::Facts& facts) {
-  const auto module = build(source);
-  return ptxOf(*module, module->kernels.at(0), facts);
+  return variantOf(source, facts).code;
 }
 
 /// One kernel to lower. `origin` is its file or its test case.
@@ -71,7 +71,7 @@ bool assembles(const std::string& ptx, unsigned capability) {
 
 /// Empty if it lowers to PTX that needs no library, and that ptxas accepts if it is installed.
 std::string problemOf(const Task& task) try {
-  const std::string ptx = ptxOf(*task.module, *task.kernel, task.facts, task.capability);
+  const std::string ptx = variantOf(*task.module, *task.kernel, task.facts, task.capability).code;
   if (ptx.find(".entry entry(") == std::string::npos) return "there is no entry";
   if (ptx.find(".extern .func") != std::string::npos) return "a function is missing";
   return hasAssembler && !assembles(ptx, task.capability) ? "ptxas refuses it" : "";
@@ -150,7 +150,7 @@ TEST_CASE("ptxas has judged the PTX") {
 }
 
 TEST_CASE("accesses are wide only if all of them can be") {
-  const cuda::Facts facts{.dimensions = 1, .smallIds = true, .aligned = true, .large = true, .unaliased = 3};
+  const cuda::Facts facts{.dimensions = 1, .smallIds = true, .aligned = true, .room = 16, .unaliased = 3};
   const auto copying = [](const std::string& index) {
     return "kernel void f(global float* in, global float* out) { int i = get_global_id(0); out[i] = in[" +
            index + "]; }";
@@ -162,7 +162,7 @@ TEST_CASE("accesses are wide only if all of them can be") {
 
 TEST_CASE("a block counts for itself only if nothing can see the counts") {
   cuda::Facts facts{
-      .dimensions = 1, .smallIds = true, .large = true, .unaliased = 3, .smallBuffers = {{1, 1024}}};
+      .dimensions = 1, .smallIds = true, .room = 16, .unaliased = 3, .smallBuffers = {{1, 1024}}};
   const auto isTallied = [&](const std::string& statement) {
     const std::string source =
         "kernel void f(global int* in, global int* counts) { int i = get_global_id(0);";
@@ -218,4 +218,94 @@ TEST_CASE("a kernel keeps its groups if an atomic has their scope") {
   };
   CHECK_THAT(ptxOf(source("memory_scope_work_group"), specialised), ContainsSubstring(".reqntid"));
   CHECK_THAT(ptxOf(source("memory_scope_device"), specialised), !ContainsSubstring(".reqntid"));
+}
+
+TEST_CASE("groups share a block only if they pass the same barriers and wait for nothing else") {
+  const auto itemsOf = [](const std::string& statement) {
+    const std::string source = R"(kernel void f(global int* v) {
+      local int tile[128];
+      tile[get_local_linear_id()] = v[get_global_linear_id()];
+      )" + statement + R"(
+      v[get_global_linear_id()] = tile[3];
+    })";
+    return variantOf(source, specialised).itemsPerThread[1];
+  };
+  CHECK(itemsOf("barrier(CLK_LOCAL_MEM_FENCE);") == 4);
+  CHECK(itemsOf("if (get_group_id(0) > 2) barrier(CLK_LOCAL_MEM_FENCE);") == 4);
+  CHECK(itemsOf("if (get_group_id(1) > 2) barrier(CLK_LOCAL_MEM_FENCE);") == 1);
+  CHECK(itemsOf("while (atomic_xchg(v, 1)) {} barrier(CLK_LOCAL_MEM_FENCE);") == 1);
+}
+
+TEST_CASE("a warp spans rows only where its neighbours along one would scatter") {
+  const auto widthOf = [](const std::string& index) {
+    return variantOf(
+               "kernel void f(global int* in, global int* out, int n) { int x = get_global_id(0), y = "
+               "get_global_id(1); out[" +
+                   index + "] = in[y * n + x]; }",
+               specialised)
+        .warpWidth;
+  };
+  CHECK(widthOf("y * n + x") == 32);
+  CHECK(widthOf("x * n + y") == 8);
+}
+
+TEST_CASE("a short private array lives in registers, and a long one does not") {
+  const auto picking = [](const std::string& length) {
+    return ptxOf("kernel void f(global int* v) { int a[" + length + "]; for (int i = 0; i < " + length +
+                     "; ++i) a[i] = v[i]; a[v[99]] = 0; v[0] = a[v[98]]; }",
+                 {});
+  };
+  CHECK_THAT(picking("8"), !ContainsSubstring(".local"));
+  CHECK_THAT(picking("40"), ContainsSubstring(".local"));
+}
+
+TEST_CASE("the hardware is asked who is present only if neither the branches nor OpenCL say") {
+  const auto asks = [](const std::string& statement) {
+    const std::string source =
+        "kernel void f(global int* v, int n) { global int* own = v + get_global_id(0);";
+    return ptxOf(source + statement + "}", {}).find("activemask") != std::string::npos;
+  };
+  CHECK(!asks("for (int i = 0; i < n; ++i) *own = sub_group_non_uniform_reduce_add(*own);"));
+  CHECK(!asks("while (*own < n) if (own[1]++) *own = sub_group_non_uniform_reduce_add(*own);"));
+  CHECK(!asks("if (*own || own[1]++) *own = sub_group_reduce_add(*own);"));
+  CHECK(asks("if (*own || own[1]++) *own = sub_group_non_uniform_reduce_add(*own);"));
+}
+
+TEST_CASE("shorts are not added in pairs, which the assembler gets wrong") {
+  CHECK_THAT(ptxOf("kernel void f(global short2* v) { v[0] += v[1]; }", {}), !ContainsSubstring("16x2"));
+}
+
+TEST_CASE("a function takes a structure by value") {
+  const auto module = build(R"(
+    typedef struct { char tag; uint count; ushort2 pair; struct { uint word; float real; } parts[2]; } Record;
+    uint summary(Record r) { return r.tag + 3 * r.count + 5 * r.pair.y + r.parts[0].word + r.parts[1].real; }
+    __attribute__((noinline)) Record step(Record given, int x) {
+      Record records[3] = {{0}, {7, x}};
+      given.count += summary(records[x % 3]) + given.parts[x & 1].word;
+      return given;
+    }
+    kernel void f(global Record* out, int x) { *out = step(step(*out, x), x + 1); })");
+  checkAll({{"step", module, module->kernels.data(), quick, 90},
+            {"step", module, module->kernels.data(), {}, 90}});
+}
+
+TEST_CASE("large objects are copied in words") {
+  CHECK_THAT(
+      ptxOf("typedef struct { int v[999]; } S; kernel void f(global S* s, int i) { s[0] = s[i]; }", {}),
+      !ContainsSubstring(".b8 \t") && ContainsSubstring("ld.global.b32"));
+}
+
+TEST_CASE("a kernel that loops over a sizeable private array is tuned from the start") {
+  const auto isQuick = [](const std::string& length) {
+    return variantOf("enum { n = " + length + R"( };
+      kernel void f(global int* v) {
+        int a[n];
+        for (int i = 0; i < n; ++i) a[i] = v[i];
+        for (int i = 0; i < n; ++i) v[n - i] = a[i];
+      })",
+                     quick)
+        .isQuick;
+  };
+  CHECK(isQuick("8"));
+  CHECK(!isQuick("64"));
 }

@@ -1,4 +1,4 @@
-test_sources = files('commands.cpp', 'kernels.cpp', 'lanes.cpp')
+test_sources = files('coarsening.cpp', 'commands.cpp', 'kernels.cpp', 'lanes.cpp', 'sub_groups.cpp')
 
 suites += {'gpu': executable('test-gpu', test_sources, dependencies: test_support)}
 

@@ -11,12 +11,13 @@ namespace poclstatic::cuda {
 void fields(auto& archive, Any<Facts::Value> auto& value) { archive(value.argument, value.bits); }
 
 void fields(auto& archive, Any<Facts> auto& facts) {
-  archive(facts.dimensions, facts.localSize, facts.smallIds, facts.aligned, facts.large, facts.unaliased,
+  archive(facts.dimensions, facts.localSize, facts.smallIds, facts.aligned, facts.room, facts.unaliased,
           facts.quick, facts.values, facts.smallBuffers);
 }
 
 void fields(auto& archive, Any<Variant> auto& variant) {
-  archive(variant.code, variant.usesGroups, variant.usesScratch, variant.itemsPerThread, variant.tally);
+  archive(variant.code, variant.usesGroups, variant.usesScratch, variant.isQuick, variant.itemsPerThread,
+          variant.warpWidth, variant.tally);
 }
 
 namespace {

@@ -18,7 +18,7 @@ class Program final : public gpu::Program {
       if (warpSize % subGroupSizeOf(info) != 0)
         fail(CL_BUILD_PROGRAM_FAILURE,
              "'" + info.name + "' requires a sub-group size that does not divide 32");
-      kernels_.emplace_back(target, info);
+      kernels_.emplace_back(target, *this->module(), info);
     }
   }
 
@@ -37,7 +37,7 @@ class Program final : public gpu::Program {
 class CudaDevice final : public gpu::GpuDevice {
  public:
   CudaDevice(const Hardware& hardware, Device& host)
-      : GpuDevice(hardware.properties(), Offers().language(), host), hardware_(hardware) {}
+      : GpuDevice(hardware.properties(), offers().language(), host), hardware_(hardware) {}
 
   Ref<DeviceProgram> load(std::shared_ptr<const Module> module) override {
     if (!compiler().isAvailable()) requireStoredTarget(*module, hardware_.capability());

@@ -18,7 +18,7 @@ namespace poclstatic::cuda {
   F(cuMemHostRegister) F(cuMemHostUnregister) F(cuMemPoolCreate) F(cuMemPoolSetAttribute) \
   F(cuMemcpy3DAsync) F(cuMemcpyDtoDAsync) F(cuMemcpyDtoHAsync) F(cuMemcpyHtoDAsync) F(cuMemsetD32Async) \
   F(cuModuleGetFunction) F(cuModuleLoadData) F(cuModuleUnload) F(cuStreamBeginCapture) F(cuStreamCreate) \
-  F(cuStreamEndCapture) F(cuStreamSynchronize) F(cuStreamWaitEvent)
+  F(cuStreamEndCapture) F(cuStreamSynchronize) F(cuStreamWaitEvent) F(cuStreamWriteValue32)
 // clang-format on
 
 struct Driver {

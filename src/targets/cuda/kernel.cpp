@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/hints.hpp"
 #include "runtime/image.hpp"
 #include "targets/cuda/assemble.hpp"
 
@@ -13,7 +14,12 @@ using gpu::volume;
 /// What a block can have on every supported GPU.
 constexpr size_t sharedMemoryLimit = size_t{64} << 10;
 constexpr size_t maxPrivateMemory = size_t{512} << 10;
-constexpr size_t largeRange = size_t{1} << 20;
+/// Work-items share a thread only while each compute unit is left with this many threads, and their groups
+/// have no more local memory than this together. The code for the groups that are left over has its own
+/// variables on top.
+constexpr size_t threadsPerUnit = 512;
+constexpr size_t maxCoarsenedLocalMemory = size_t{24} << 10;
+constexpr unsigned maxItemsPerThread = 16;
 /// A first launch of fewer work-items gets code that is quick to make, which serves for about as long as
 /// compiling takes.
 constexpr size_t workItemsWorthTuning = size_t{1} << 15;
@@ -47,19 +53,29 @@ size_t sizeOfBuffer(const KernelLaunch& launch, size_t argument) {
 
 std::vector<Facts::Value> smallBuffersOf(const KernelLaunch& launch, const Facts& facts) {
   std::vector<Facts::Value> buffers;
-  for (uint32_t index = 0; facts.large && index < 64; ++index) {
+  for (uint32_t index = 0; facts.room > 1 && index < 64; ++index) {
     const size_t size = (facts.unaliased >> index & 1) != 0 ? sizeOfBuffer(launch, index) : SIZE_MAX;
     if (size <= maxTallySize) buffers.push_back({index, std::bit_ceil(std::max(size, sizeof(uint32_t)))});
   }
   return buffers;
 }
 
-bool isGoodBlock(const Size3& block) {
-  return volume(block) % warpSize == 0 && volume(block) >= ungroupedBlockSize / 2 &&
-         volume(block) <= ungroupedBlockSize;
+/// For a variant that has no use for groups. The application's choice stands if it is a good one.
+Size3 blockFor(const Size3& threads, const Size3& given, size_t warpWidth, unsigned computeUnits) {
+  const size_t size = volume(given);
+  const bool isGood = size % warpSize == 0 && size >= ungroupedBlockSize / 2 && size <= ungroupedBlockSize;
+  const Size3 block = isGood ? given : gpu::chooseBlock(threads, computeUnits, false);
+  const size_t rows = roundUp(volume(block), warpSize) / warpWidth;
+  return warpWidth < warpSize && threads[1] >= rows ? Size3{warpWidth, rows, 1} : block;
 }
 
 }  // namespace
+
+Kernel::Kernel(const Target& target, const Module& module, const KernelInfo& info)
+    : target_(target),
+      subGroupSize_(subGroupSizeOf(info)),
+      forcedItems_(numberHint(module, "items", 1, maxItemsPerThread)),
+      startsTuned_(forcedItems_ || hintOf(module, "tier") == "tuned") {}
 
 Kernel::~Kernel() {
   const Stream::Scope scope(target_.stream);
@@ -75,6 +91,16 @@ Size3 Kernel::localSizeOf(const KernelLaunch& launch) const {
                                         : suggestedLocalSize(launch.range, target_.computeUnits);
 }
 
+uint32_t Kernel::roomFor(const KernelLaunch& launch) const {
+  const NdRange& range = launch.range;
+  const size_t items = forcedItems_.value_or(
+      std::min({volume(range.globalSize) / (threadsPerUnit * target_.computeUnits),
+                range.globalSize[coarseAxis(range.dimensions)] / 16, size_t{maxItemsPerThread}}));
+  if (items <= 1) return 1;
+  const size_t local = launch.info().localMemorySize + gpu::localArgumentsSize(launch);
+  return std::bit_floor(std::clamp<size_t>(maxCoarsenedLocalMemory / std::max<size_t>(local, 1), 1, items));
+}
+
 /// All but the values.
 Facts Kernel::factsOf(const KernelLaunch& launch) const {
   const NdRange& range = launch.range;
@@ -82,8 +108,7 @@ Facts Kernel::factsOf(const KernelLaunch& launch) const {
               .localSize = localSizeOf(launch),
               .smallIds = true,
               .aligned = true,
-              .large = volume(range.globalSize) >= largeRange && range.globalSize[2] == 1 &&
-                       range.globalSize[coarseAxis(range.dimensions)] >= 64,
+              .room = roomFor(launch),
               .unaliased = launch.unaliasedArguments};
   bool uniform = true;
   for (size_t axis = 0; axis < 3; ++axis) {
@@ -104,11 +129,13 @@ Facts Kernel::factsOf(const KernelLaunch& launch) const {
 const Kernel::Loaded* Kernel::find(const KernelLaunch& launch, const Facts& known) const {
   const auto suits = [&](const Loaded& loaded) {
     const Facts& needed = loaded.facts;
+    const size_t items = volume(loaded.variant.itemsPerThread);
     const Facts::Value& tally = loaded.variant.tally;
     return known.dimensions <= needed.dimensions &&
            (!loaded.variant.usesGroups || needed.localSize[0] == 0 || needed.localSize == known.localSize) &&
            (known.smallIds || !needed.smallIds) && (known.aligned || !needed.aligned) &&
-           (known.large || loaded.variant.itemsPerThread == Size3{1, 1, 1}) &&
+           items <= known.room &&
+           (items == 1 || coarseAxis(known.dimensions) == coarseAxis(needed.dimensions)) &&
            (needed.unaliased & ~known.unaliased) == 0 &&
            (tally.bits == 0 || sizeOfBuffer(launch, tally.argument) <= tally.bits) &&
            std::ranges::all_of(needed.values, [&](const Facts::Value& value) {
@@ -136,11 +163,8 @@ bool Kernel::deservesFolding(const KernelLaunch& launch) {
 }
 
 bool Kernel::deservesTuning(const KernelLaunch& launch) const {
-  if (volume(launch.range.globalSize) >= workItemsWorthTuning) return true;
-  if (!variants_.empty()) return nowNanoseconds() - history_.quickSince >= compilingNanoseconds;
-  const auto& hints = launch.program->module()->hints;
-  const auto tier = hints.find("tier");
-  return tier != hints.end() && tier->second == "tuned";
+  return startsTuned_ || volume(launch.range.globalSize) >= workItemsWorthTuning ||
+         (!variants_.empty() && nowNanoseconds() - history_.quickSince >= compilingNanoseconds);
 }
 
 void Kernel::compile(const KernelLaunch& launch, bool isForKeeps) {
@@ -150,13 +174,18 @@ void Kernel::compile(const KernelLaunch& launch, bool isForKeeps) {
   const std::scoped_lock lock(compiling_);
   const bool folds = deservesFolding(launch);
   const Loaded* found = folds ? nullptr : find(launch, facts);
-  if (found != nullptr && !(found->facts.quick && (isForKeeps || deservesTuning(launch)))) return;
+  const auto isOutgrown = [&](const Loaded& old) {
+    return (old.variant.isQuick && (isForKeeps || deservesTuning(launch))) ||
+           (old.facts.room == 1 && facts.room >= usualItemsPerThread && variants_.size() < maxSpecialised);
+  };
+  if (found != nullptr && !isOutgrown(*found)) return;
   if (!folds && variants_.size() >= maxSpecialised) return add(launch, {}, false);
-  facts.quick = variants_.empty() && !deservesTuning(launch);
+  facts.quick = variants_.empty() && facts.room == 1 && !deservesTuning(launch);
   facts.smallBuffers = smallBuffersOf(launch, facts);
   facts.values = valuesOf(launch, [](const ArgumentInfo& argument) {
     return argument.kind == ArgumentKind::Image || argument.kind == ArgumentKind::Sampler;
   });
+  if (found != nullptr) facts.values = found->facts.values;
   if (folds) facts.values.insert(facts.values.end(), history_.steady.begin(), history_.steady.end());
   add(launch, std::move(facts), true);
 }
@@ -172,7 +201,7 @@ void Kernel::add(const KernelLaunch& launch, Facts facts, bool preferred) {
                "loading the kernel");
   CUresult result = driver.cuModuleGetFunction(&loaded.function, loaded.module, entryName);
   // Padding and the collectives' scratch come on top of what the kernel itself may have.
-  if (result == CUDA_SUCCESS && loaded.variant.usesGroups) {
+  if (result == CUDA_SUCCESS && loaded.variant.usesGroups && volume(loaded.variant.itemsPerThread) == 1) {
     const auto allowance =
         static_cast<int>(sharedMemoryLimit - roundUp(launch.info().localMemorySize, 1024) - 1024);
     result = driver.cuFuncSetAttribute(loaded.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
@@ -181,8 +210,8 @@ void Kernel::add(const KernelLaunch& launch, Facts facts, bool preferred) {
   if (result != CUDA_SUCCESS) driver.cuModuleUnload(loaded.module);
   driver.check(result, "loading the kernel");
   const std::scoped_lock lock(lock_);
-  if (loaded.facts.quick) history_.quickSince = nowNanoseconds();
-  const auto isQuick = [](const Loaded& variant) { return variant.facts.quick; };
+  if (loaded.variant.isQuick) history_.quickSince = nowNanoseconds();
+  const auto isQuick = [](const Loaded& other) { return other.variant.isQuick; };
   variants_.splice(preferred ? variants_.begin() : std::ranges::find_if(variants_, isQuick), fresh);
 }
 
@@ -190,16 +219,21 @@ void Kernel::issue(const KernelLaunch& launch, gpu::Bindings& bindings) {
   const Loaded& loaded = *find(launch, factsOf(launch));
   const NdRange& range = launch.range;
   const bool usesGroups = loaded.variant.usesGroups;
+  const Size3& items = loaded.variant.itemsPerThread;
+  Size3 block = usesGroups ? localSizeOf(launch) : range.localSize;
   Size3 threads{};
-  for (size_t axis = 0; axis < 3; ++axis)
-    threads[axis] = divideRoundingUp(range.globalSize[axis], loaded.variant.itemsPerThread[axis]);
-  const Size3 block = usesGroups                     ? localSizeOf(launch)
-                      : isGoodBlock(range.localSize) ? range.localSize
-                                                     : gpu::chooseBlock(threads, target_.computeUnits, false);
+  for (size_t axis = 0; axis < 3; ++axis) {
+    const size_t extent = range.globalSize[axis];
+    threads[axis] = divideRoundingUp(extent, items[axis]);
+    if (!usesGroups || items[axis] == 1) continue;
+    const size_t leftOver = extent % (items[axis] * block[axis]);
+    threads[axis] = (extent - leftOver) / items[axis] + leftOver;
+  }
+  if (!usesGroups) block = blockFor(threads, block, loaded.variant.warpWidth, target_.computeUnits);
 
   GridParameters grid = gpu::describeGrid(launch, block, bindings);
   size_t sharedBytes =
-      grid.scratchOffset + (loaded.variant.usesScratch ? gpu::scratchSize(volume(block)) : 0);
+      grid.scratchOffset * volume(items) + (loaded.variant.usesScratch ? gpu::scratchSize(volume(block)) : 0);
   sharedBytes = usesGroups && sharedBytes != 0 ? sharedBytes + sharedAlignment : 0;
 
   SmallVector<void*, 16> parameters;

@@ -2,6 +2,7 @@
 
 #include <list>
 #include <mutex>
+#include <optional>
 
 #include "targets/cuda/codegen/variant.hpp"
 #include "targets/cuda/stream.hpp"
@@ -19,8 +20,7 @@ struct Target {
 /// A kernel and the variants that have been compiled for its launches.
 class Kernel final : public DeviceKernel {
  public:
-  Kernel(const Target& target, const KernelInfo& info)
-      : target_(target), subGroupSize_(subGroupSizeOf(info)) {}
+  Kernel(const Target& target, const Module& module, const KernelInfo& info);
   ~Kernel() override;
 
   size_t maxGroupSize() const override { return maxWorkGroupSize; }
@@ -50,6 +50,7 @@ class Kernel final : public DeviceKernel {
   };
 
   Size3 localSizeOf(const KernelLaunch& launch) const;
+  uint32_t roomFor(const KernelLaunch& launch) const;
   Facts factsOf(const KernelLaunch& launch) const;
   const Loaded* find(const KernelLaunch& launch, const Facts& known) const;
   bool deservesTuning(const KernelLaunch& launch) const;
@@ -58,6 +59,8 @@ class Kernel final : public DeviceKernel {
 
   Target target_;
   size_t subGroupSize_;
+  std::optional<size_t> forcedItems_;
+  bool startsTuned_;
   std::mutex compiling_;
   History history_;
   mutable Lock lock_;

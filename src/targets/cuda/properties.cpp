@@ -46,10 +46,16 @@ void describeExecution(DeviceProperties& device, const Hardware& hardware) {
   device.set<Size3>(CL_DEVICE_MAX_WORK_ITEM_SIZES, {maxWorkGroupSize, maxWorkGroupSize, maxBlockDepth});
   device.set<size_t>(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, warpSize);
   device.set<cl_uint>(CL_DEVICE_MAX_NUM_SUB_GROUPS, maxWorkGroupSize / subGroupSizes.front());
+  device.set<cl_bool>(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, CL_TRUE);
   device.set<size_t>(CL_DEVICE_PROFILING_TIMER_RESOLUTION, 1000);
 }
 
 }  // namespace
+
+Offers offers() {
+  static constexpr std::array extensions{Offer{"cl_khr_subgroups"}};
+  return Offers(extensions);
+}
 
 unsigned Hardware::attribute(CUdevice_attribute name) const {
   int value = 0;
@@ -68,7 +74,7 @@ bool Hardware::isSupported() const {
 }
 
 DeviceProperties Hardware::properties() const {
-  DeviceProperties answers = gpu::gpuProperties(Offers());
+  DeviceProperties answers = gpu::gpuProperties(offers());
   describeIdentity(answers, *this);
   describeMemory(answers, *this);
   describeExecution(answers, *this);

@@ -1,9 +1,11 @@
 #pragma once
 
-#include "runtime/device.hpp"
+#include "targets/common_properties.hpp"
 #include "targets/cuda/driver.hpp"
 
 namespace poclstatic::cuda {
+
+Offers offers();
 
 /// One GPU, as the driver describes it.
 struct Hardware {

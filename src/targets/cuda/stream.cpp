@@ -13,6 +13,7 @@ namespace {
 constexpr cuuint64_t pooledBytes = cuuint64_t{1} << 30;
 /// The driver gives times as milliseconds in a float, so they are counted from a recent moment.
 constexpr uint64_t epochNanoseconds = 1'000'000'000;
+constexpr unsigned pollsPerQuery = 256;
 
 constinit thread_local bool isRecording = false;
 
@@ -63,8 +64,16 @@ class Stream::Fence final : public gpu::Fence {
 
   CUevent event() const { return event_; }
 
+  /// A word in the host's memory is quicker to watch than the event, but only that tells of a failure.
+  void signalFrom(CUstream handle) {
+    ticket_ = ++stream_.lastTicket_;
+    signal_ = &stream_.signals_[ticket_ % stream_.signals_.size()];
+    driver().check(driver().cuStreamWriteValue32(handle, addressOf(signal_), ticket_, 0), "running");
+  }
+
   bool passed() override {
-    if (stream_.closed_.load()) return true;
+    if (stream_.closed_.load() || (signal_ != nullptr && signal_->load() == ticket_)) return true;
+    if (signal_ != nullptr && ++polls_ % pollsPerQuery != 0) return false;
     const Scope scope(stream_);
     const CUresult result = driver().cuEventQuery(event_);
     if (result == CUDA_ERROR_NOT_READY) return false;
@@ -90,6 +99,9 @@ class Stream::Fence final : public gpu::Fence {
   bool timed_;
   std::shared_ptr<const Epoch> epoch_;
   CUevent event_ = nullptr;
+  const std::atomic<uint32_t>* signal_ = nullptr;
+  uint32_t ticket_ = 0;
+  unsigned polls_ = 0;
 };
 
 /// One moment by both clocks.
@@ -116,6 +128,7 @@ Stream::Stream(const Driver& driver, CUdevice device) : driver_(driver) {
   cuuint64_t threshold = pooledBytes;
   driver.check(driver.cuMemPoolSetAttribute(pool_, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &threshold),
                "sizing the memory pool");
+  signalsPinned_ = pin(reinterpret_cast<std::byte*>(signals_.data()), sizeof signals_);
   // The first allocation sets the pool up, which would otherwise delay the first command.
   release(allocate(1));
 }
@@ -243,11 +256,13 @@ std::shared_ptr<const Stream::Epoch> Stream::currentEpoch() {
   return epoch_ = std::make_shared<const Epoch>(Epoch{std::move(fence), now});
 }
 
-std::unique_ptr<gpu::Fence> Stream::mark(bool timed) {
+std::unique_ptr<gpu::Fence> Stream::mark(gpu::Marking marking) {
   if (closed_.load()) return std::make_unique<PastFence>();
   const Scope scope(*this);
+  const bool timed = marking == gpu::Marking::Timed;
   auto fence = std::make_unique<Fence>(*this, timed, timed ? currentEpoch() : nullptr);
   driver_.check(driver_.cuEventRecord(fence->event(), handle()), "running");
+  if (marking == gpu::Marking::Awaited) fence->signalFrom(handle());
   return fence;
 }
 

@@ -43,7 +43,7 @@ class Stream final : public gpu::Stream {
   std::shared_ptr<void> pin(std::byte* pages, size_t size) override;
   void copy(const gpu::Box& target, const gpu::Box& source, const Size3& extent) override;
   void fillWords(uint64_t address, uint32_t word, size_t count) override;
-  std::unique_ptr<gpu::Fence> mark(bool timed) override;
+  std::unique_ptr<gpu::Fence> mark(gpu::Marking marking) override;
   void finish() override;
   std::shared_ptr<void> record(const std::function<void()>& issue) override;
   void replay(void* recording) override;
@@ -75,6 +75,10 @@ class Stream final : public gpu::Stream {
   std::mutex recording_;
   Lock sparesLock_;
   std::array<std::vector<CUevent>, 2> spareEvents_;  // untimed, timed
+  /// Pinned, and written by the device behind the awaited fences, which take the words in turn.
+  alignas(4096) std::array<std::atomic<uint32_t>, 1024> signals_{};
+  std::shared_ptr<void> signalsPinned_;
+  std::atomic<uint32_t> lastTicket_{0};
   std::mutex epochMutex_;
   std::shared_ptr<const Epoch> epoch_;
 };

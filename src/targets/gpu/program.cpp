@@ -33,24 +33,31 @@ void requireReachablePointers(const KernelLaunch& launch) {
   }
 }
 
-/// Returns where the last ends.
-size_t placeLocalArguments(const KernelInfo& kernel, std::byte* arguments) {
+/// Gives each local argument and its offset. Returns the size of their block.
+size_t placeLocalArguments(const KernelLaunch& launch, const auto& place) {
+  const std::vector<ArgumentInfo>& arguments = launch.info().arguments;
   size_t end = 0;
-  for (const ArgumentInfo& argument : kernel.arguments) {
-    if (argument.kind != ArgumentKind::LocalPointer) continue;
-    size_t size = 0;
-    std::memcpy(&size, arguments + argument.offset, sizeof size);
+  for (size_t index = 0; index < arguments.size(); ++index) {
+    if (arguments[index].kind != ArgumentKind::LocalPointer) continue;
+    const size_t size = slotOf(launch, index);
     const size_t offset = roundUp(end, std::clamp<size_t>(std::bit_floor(size), 16, localAlignment));
-    std::memcpy(arguments + argument.offset, &offset, sizeof offset);
+    place(arguments[index], offset);
     end = offset + size;
   }
-  return end;
+  return roundUp(end, localAlignment);
 }
 
 }  // namespace
 
+size_t localArgumentsSize(const KernelLaunch& launch) {
+  return placeLocalArguments(launch, [](const ArgumentInfo&, size_t) {});
+}
+
 GridParameters describeGrid(const KernelLaunch& launch, const Size3& block, Bindings& bindings) {
   const NdRange& range = launch.range;
+  const auto pass = [&](const ArgumentInfo& argument, size_t offset) {
+    std::memcpy(&bindings.arguments[argument.offset], &offset, sizeof offset);
+  };
   GridParameters grid{.firstGroup = {},
                       .globalSize = range.globalSize,
                       .offset = range.offset,
@@ -59,8 +66,7 @@ GridParameters describeGrid(const KernelLaunch& launch, const Size3& block, Bind
                       .dimensions = range.dimensions,
                       .programData = bindings.programData,
                       .printfBuffer = bindings.printfBuffer,
-                      .scratchOffset = roundUp(placeLocalArguments(launch.info(), bindings.arguments.data()),
-                                               localAlignment)};
+                      .scratchOffset = placeLocalArguments(launch, pass)};
   for (size_t axis = 0; axis < 3; ++axis)
     grid.groupCount[axis] = divideRoundingUp(range.globalSize[axis], block[axis]);
   return grid;

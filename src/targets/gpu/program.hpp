@@ -62,6 +62,8 @@ class Program : public DeviceProgram {
   std::atomic<bool> constructed_;
 };
 
+/// The bytes of the block that holds them all.
+size_t localArgumentsSize(const KernelLaunch& launch);
 /// Also replaces the sizes of the local arguments with their offsets in one block, where the scratch follows.
 GridParameters describeGrid(const KernelLaunch& launch, const Size3& block, Bindings& bindings);
 

@@ -66,12 +66,12 @@ size_t Scheduler::chooseLane(const Command& command) const {
   return static_cast<size_t>(emptiest - lanes_.begin());
 }
 
-size_t Scheduler::fenceFrom(size_t lane, size_t index) {
+size_t Scheduler::fenceFrom(size_t lane, size_t index, Marking marking) {
   std::deque<Issued>& issued = lanes_[lane].issued;
   for (; !issued[index].isOver && !issued[index].end; ++index) {
     if (index + 1 < issued.size()) continue;
     const InLane inLane(lane);
-    issued[index].end = stream_.mark(false);
+    issued[index].end = stream_.mark(marking);
     break;
   }
   return index;
@@ -83,7 +83,8 @@ void Scheduler::followOtherLanes(Issued& issued, size_t own) {
     if (lane == own || !mustFollow(command, lane)) continue;
     std::deque<Issued>& others = lanes_[lane].issued;
     const size_t index = command.placeFollowed(lane) - lanes_[lane].retired - 1;
-    if (const Issued& fenced = others[fenceFrom(lane, index)]; !fenced.isOver) stream_.follow(*fenced.end);
+    if (const Issued& fenced = others[fenceFrom(lane, index, Marking::Plain)]; !fenced.isOver)
+      stream_.follow(*fenced.end);
     if (!command.profiled()) continue;
     if (!others[index].ended) others[index].ended = std::make_shared<uint64_t>();
     issued.followed.push_back(others[index].ended);
@@ -107,13 +108,13 @@ Command* Scheduler::issue(Command& command) noexcept {
     const bool speaksForLane = before == LaneState::Busy || lane.issued.empty();
     const uint64_t lastPlace = lane.lastPlace();
     lock.unlock();
-    if (command.profiled()) issued.start = stream_.mark(true);
+    if (command.profiled()) issued.start = stream_.mark(Marking::Timed);
     const LaneState after = executor_.issue(command.operation(), before);
     lock.lock();  // Fences must be in the order of the list.
     issued.isOver =
         !command.profiled() && after == LaneState::Done && speaksForLane && lane.lastPlace() == lastPlace;
     if (command.profiled() || (command.observed() && !issued.isOver))
-      issued.end = stream_.mark(command.profiled());
+      issued.end = stream_.mark(command.profiled() ? Marking::Timed : Marking::Plain);
   } catch (const std::exception&) {
     if (lock) lock.unlock();
     const Retiring retiring;
@@ -161,7 +162,7 @@ bool Scheduler::retireFrom(size_t index) noexcept {
   uint64_t place = lane.lastPlace();
   cl_int status = CL_COMPLETE;
   try {
-    lane.unfenced = fenceFrom(index, lane.unfenced);
+    lane.unfenced = fenceFrom(index, lane.unfenced, waiters_.load() != 0 ? Marking::Awaited : Marking::Plain);
     place = lane.retired + lane.unfenced + 1;
     const Issued& last = lane.issued[lane.unfenced];
     lock.unlock();

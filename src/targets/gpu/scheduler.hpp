@@ -54,7 +54,7 @@ class Scheduler {
   bool mustFollowAny(const Command& command) const;
   size_t chooseLane(const Command& command) const;
   /// The index of the first command, from this one on, that is over or has a fence. The last is given one.
-  size_t fenceFrom(size_t lane, size_t index);
+  size_t fenceFrom(size_t lane, size_t index, Marking marking);
   void followOtherLanes(Issued& issued, size_t own);
 
   /// Returns the commands that may follow it now.

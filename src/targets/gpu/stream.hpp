@@ -45,6 +45,10 @@ class Fence {
   virtual uint64_t since(Fence& earlier) = 0;
 };
 
+/// What a fence is for. A thread is about to spin on an awaited one, so it is worth more to see it pass
+/// sooner.
+enum class Marking : uint8_t { Plain, Timed, Awaited };
+
 /// While it lives, the thread's calls of a stream go to this lane. Otherwise they go to the side lane.
 class InLane {
  public:
@@ -85,7 +89,7 @@ class Stream {
   /// with that.
   virtual void copy(const Box& target, const Box& source, const Size3& extent) = 0;
   virtual void fillWords(uint64_t address, uint32_t word, size_t count) = 0;
-  virtual std::unique_ptr<Fence> mark(bool timed) = 0;
+  virtual std::unique_ptr<Fence> mark(Marking marking) = 0;
   virtual void finish() = 0;
 
   /// Keeps the launches, fills and copies within the device that `issue` makes, instead of running them.

@@ -43,6 +43,10 @@ LaneState Transfers::copy(const Box& target, const Box& source, const Size3& ext
   };
   const auto isPageable = [](const Box& box) { return box.onHost && !box.isPinned; };
   const bool isRow = isDense(target) && isDense(source);
+  if (isRow && isPageable(target) && !source.onHost && size <= maxInlineSize) {
+    fetch(target.pointer(), source, size);
+    return LaneState::Done;
+  }
   const bool isStaged = isRow && (isPageable(target) || isPageable(source)) &&
                         (lane == LaneState::Done || size > maxInlineSize);
   if (!isStaged && !(target.onHost && source.onHost)) {
@@ -72,15 +76,33 @@ void Transfers::copyOnHost(const Box& target, const Box& source, const Size3& ex
   });
 }
 
+Ref<SharedAllocation> Transfers::pinned(size_t size) {
+  const std::array<DeviceMemory*, 1> self{this};
+  return make<SharedAllocation>(size, size_t{0}, self);
+}
+
+/// The copy follows the lane's work at once. That may last long, so it must not hold up the ring.
+void Transfers::fetch(std::byte* target, const Box& source, size_t size) {
+  Ref<SharedAllocation> pages;
+  if (const std::scoped_lock lock(sparesLock_); !spares_.empty()) {
+    pages = std::move(spares_.back());
+    spares_.pop_back();
+  }
+  if (!pages) pages = pinned(maxInlineSize);
+  stream_.copy({addressOf(pages->data), true}, source, {size, 1, 1});
+  std::unique_ptr<Fence> moved = stream_.mark(Marking::Awaited);
+  waitFor(moved);
+  std::memcpy(target, pages->data, size);
+  const std::scoped_lock lock(sparesLock_);
+  spares_.push_back(std::move(pages));
+}
+
 Transfers::Slot& Transfers::nextSlot(size_t size) {
-  if (filled_ != 0) lastSlot().moved = stream_.mark(false);
+  if (filled_ != 0) lastSlot().moved = stream_.mark(Marking::Plain);
   filled_ = 0;
   Slot& slot = ring_[turn_++ % ring_.size()];
   waitFor(slot.moved);
-  if (!slot.pages || slot.pages->size < size) {
-    const std::array<DeviceMemory*, 1> self{this};
-    slot.pages = make<SharedAllocation>(std::max(std::bit_ceil(size), minSlotSize), size_t{0}, self);
-  }
+  if (!slot.pages || slot.pages->size < size) slot.pages = pinned(std::max(std::bit_ceil(size), minSlotSize));
   return slot;
 }
 
@@ -108,7 +130,7 @@ void Transfers::stageOut(const Box& target, const Box& source, size_t size) {
       const size_t length = std::min(pieceSize, size - requested);
       Slot& slot = nextSlot(length);
       stream_.copy({addressOf(slot.pages->data), true}, source.plus(requested), {length, 1, 1});
-      slot.moved = stream_.mark(false);
+      slot.moved = stream_.mark(Marking::Awaited);
     }
     Slot& slot = ring_[oldest % ring_.size()];
     waitFor(slot.moved);

@@ -45,6 +45,8 @@ class Transfers final : public DeviceMemory {
   };
 
   void copyOnHost(const Box& target, const Box& source, const Size3& extent);
+  Ref<SharedAllocation> pinned(size_t size);
+  void fetch(std::byte* target, const Box& source, size_t size);
   Slot& nextSlot(size_t size);
   Slot& lastSlot() { return ring_[(turn_ - 1) % ring_.size()]; }
   void stageIn(const Box& target, const Box& source, size_t size);
@@ -56,6 +58,8 @@ class Transfers final : public DeviceMemory {
   std::array<Slot, 4> ring_;
   size_t turn_ = 0;
   size_t filled_ = 0;  // the bytes of the last slot that uploads have used, with no fence behind them yet
+  Lock sparesLock_;
+  std::vector<Ref<SharedAllocation>> spares_;  // for small reads
 };
 
 }  // namespace poclstatic::gpu

@@ -18,7 +18,9 @@ class Stream final : public gpu::Stream {
   std::shared_ptr<void> pin(std::byte* pages, size_t size) override;
   void copy(const gpu::Box& target, const gpu::Box& source, const Size3& extent) override;
   void fillWords(uint64_t address, uint32_t word, size_t count) override;
-  std::unique_ptr<gpu::Fence> mark(bool timed) override { return list_.mark(timed); }
+  std::unique_ptr<gpu::Fence> mark(gpu::Marking marking) override {
+    return list_.mark(marking == gpu::Marking::Timed);
+  }
   void finish() override { list_.finish(); }
   void abandon() override { Call::endAll(); }
 

@@ -58,6 +58,7 @@ Program compiled(const Fixture& cl, Program program, const std::string& options)
 }  // namespace
 
 const std::vector<std::string>& plans() {
+  // Only a CUDA device heeds `items`, and it ignores most of the rest.
   static const std::vector<std::string> all = {
       generic(""),
       generic("-poclstatic-width=1"),
@@ -67,9 +68,9 @@ const std::vector<std::string>& plans() {
       generic("-poclstatic-width=16"),
       generic("-poclstatic-width=32"),
       tuned(""),
-      tuned("-poclstatic-isa=avx2"),
-      tuned("-poclstatic-width=1"),
-      tuned("-poclstatic-beyond-cache"),
+      tuned("-poclstatic-isa=avx2 -poclstatic-items=2"),
+      tuned("-poclstatic-width=1 -poclstatic-items=4"),
+      tuned("-poclstatic-beyond-cache -poclstatic-items=8"),
       tuned("-poclstatic-width=1 -poclstatic-rows=4"),
       tuned("-poclstatic-width=4 -poclstatic-registers=2 -poclstatic-rows=2"),
       tuned("-poclstatic-width=8 -poclstatic-registers=1 -poclstatic-rows=2"),
@@ -93,8 +94,9 @@ Comparison::Comparison(std::span<const RandomKernel> kernels, Route route) : ker
     fromSpirv_ = compiled(cl_, create(clCreateProgramWithIL, cl_.context, spirv.data(), spirv.size()),
                           "-cl-std=CL2.0");
   }
-  fromSource_ =
-      compiled(cl_, cl_.program(source), fromSpirv_ ? "-cl-std=CL2.0 -w -DUNFUSED" : "-cl-std=CL2.0 -w");
+  // A GPU may otherwise divide approximately, except where the optimiser knows the quotient.
+  const std::string options = "-cl-std=CL2.0 -w -cl-fp32-correctly-rounded-divide-sqrt";
+  fromSource_ = compiled(cl_, cl_.program(source), options + (fromSpirv_ ? " -DUNFUSED" : ""));
 }
 
 std::string Comparison::difference(const std::string& plan) {

@@ -1,15 +1,15 @@
 #include "targets/cpu/checks/contract.hpp"
 
 #include "runtime/error.hpp"
+#include "runtime/hints.hpp"
 
 namespace poclstatic::cpu {
 
 Checks checksOf(const Module& module) {
-  const auto hint = module.hints.find("check");
-  if (hint == module.hints.end()) return {};
-  const std::optional<Checks> checks = parseChecks(hint->second);
-  if (!checks)
-    fail(CL_INVALID_BUILD_OPTIONS, "-poclstatic-check takes bounds, races or all, not " + hint->second);
+  const auto hint = hintOf(module, "check");
+  if (!hint) return {};
+  const std::optional<Checks> checks = parseChecks(*hint);
+  if (!checks) fail(CL_INVALID_BUILD_OPTIONS, "-poclstatic-check takes bounds, races or all, not " + *hint);
   return *checks;
 }
 

@@ -61,9 +61,8 @@ void checkSubGroupBarriers(llvm::Module& module, const KernelInfo& info) {
 }
 
 void markBarriers(Function& kernel, const KernelInfo& info) {
-  for (Instruction& barrier : instructions(kernel)) {
-    if (!isPrimitive(&barrier, Primitive::Barrier)) continue;
-    CheckBuilder builder(&barrier);
+  for (Instruction* barrier : barriersOf(kernel)) {
+    CheckBuilder builder(barrier);
     SmallVector<Value*> arguments{builder.site(Site::GroupBarrier, info), builder.getInt64(0),
                                   builder.groupSize()};
     append_range(arguments, builder.globalId());

@@ -4,9 +4,9 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Operator.h>
 
+#include "compiler/array_uses.hpp"
 #include "compiler/source_marks.hpp"
 #include "targets/cpu/codegen/variant.hpp"
-#include "targets/cpu/vectoriser/array_uses.hpp"
 
 namespace poclstatic::cpu {
 

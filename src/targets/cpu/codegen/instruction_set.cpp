@@ -4,6 +4,7 @@
 #include <array>
 
 #include "architecture/architecture.hpp"
+#include "runtime/hints.hpp"
 
 namespace poclstatic::cpu {
 namespace {
@@ -27,8 +28,7 @@ const Level& hostLevelWithin(unsigned registerBytes) {
 }
 
 unsigned registerLimit(const Module& module) {
-  const auto hint = module.hints.find("isa");
-  const std::string limit = hint == module.hints.end() ? "" : hint->second;
+  const auto limit = hintOf(module, "isa");
   return limit == "sse" ? 16 : limit == "avx2" ? 32 : UINT32_MAX;
 }
 

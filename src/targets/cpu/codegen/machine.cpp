@@ -4,7 +4,6 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
@@ -12,6 +11,7 @@
 
 #include <mutex>
 
+#include "compiler/llvm_startup.hpp"
 #include "runtime/error.hpp"
 #include "targets/cpu/codegen/arm_fixes.hpp"
 
@@ -27,7 +27,7 @@ std::unique_ptr<TargetMachine> createTarget(const InstructionSet& instructions) 
     InitializeNativeTarget();
     InitializeNativeTargetAsmPrinter();
     // The scheduler compares so many memory accesses in pairs. By default that is a third of some builds.
-    cl::getRegisteredOptions()["dag-maps-huge-region"]->addOccurrence(0, "", "100");
+    setLlvmOption("dag-maps-huge-region", "100");
   });
   const Level& level = *instructions.level;
   const Triple triple(level.family->triple);

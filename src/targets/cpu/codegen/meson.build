@@ -6,7 +6,6 @@ sources += files(
   'atomic_extremes.cpp',
   'entry.cpp',
   'generate.cpp',
-  'hints.cpp',
   'half_intrinsics.cpp',
   'group_ids.cpp',
   'kernel_body.cpp',

@@ -3,10 +3,10 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 
+#include "runtime/hints.hpp"
 #include "runtime/text.hpp"
 #include "targets/cpu/checks/accesses.hpp"
 #include "targets/cpu/checks/divergence.hpp"
-#include "targets/cpu/codegen/hints.hpp"
 #include "targets/cpu/debugging/report.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
 

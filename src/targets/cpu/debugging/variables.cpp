@@ -167,12 +167,10 @@ void DebugVariables::pin(Function& kernel, bool copiesPointers) {
 void DebugVariables::announceAfterBarriers(Function& body) {
   const DominatorTree dominators(body);
   SmallVector<Instruction*> markers;
-  SmallVector<Instruction*> barriers;
   for (Instruction& instruction : instructions(body)) {
     if (isMarker(instruction)) markers.push_back(&instruction);
-    if (isPrimitive(&instruction, Primitive::Barrier)) barriers.push_back(&instruction);
   }
-  for (Instruction* barrier : barriers) {
+  for (Instruction* barrier : barriersOf(body)) {
     for (const Instruction* marker : markers) {
       const DILocation* here = barrier->getDebugLoc();
       const DILocation* home = marker->getDebugLoc();

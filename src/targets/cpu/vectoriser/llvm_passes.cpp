@@ -1,7 +1,6 @@
 #include "targets/cpu/vectoriser/llvm_passes.hpp"
 
 #include <llvm/Analysis/BasicAliasAnalysis.h>
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
@@ -26,6 +25,8 @@
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 #include <llvm/Transforms/Vectorize/LoopVectorize.h>
 #include <llvm/Transforms/Vectorize/SLPVectorizer.h>
+
+#include "compiler/ir.hpp"
 
 namespace poclstatic::cpu {
 
@@ -76,12 +77,6 @@ SROAPass splitVariables() { return {SROAOptions::ModifyCFG}; }
 bool isDeep(const Function& function) {
   const auto isFreeze = [](const Instruction& instruction) { return isa<FreezeInst>(instruction); };
   return function.size() > manyBlocks && count_if(instructions(function), isFreeze) > ptrdiff_t{manyBlocks};
-}
-
-bool hasLoops(const Function& function) {
-  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
-  FindFunctionBackedges(function, backEdges);
-  return !backEdges.empty();
 }
 
 /// The usual pass walks the whole function for each variable; this walks only where the variable is live.

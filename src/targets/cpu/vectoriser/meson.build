@@ -1,7 +1,6 @@
 sources += files(
   'access.cpp',
   'access_hints.cpp',
-  'array_uses.cpp',
   'cost.cpp',
   'driver.cpp',
   'extra_barriers.cpp',

@@ -4,8 +4,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "compiler/array_uses.hpp"
 #include "targets/cpu/codegen/variant.hpp"
-#include "targets/cpu/vectoriser/array_uses.hpp"
 #include "targets/cpu/vectoriser/primitives.hpp"
 #include "targets/cpu/vectoriser/values.hpp"
 

@@ -2,6 +2,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "targets/cuda/codegen/passes.hpp"
+#include "targets/cuda/codegen/threads.hpp"
 
 namespace poclstatic::cuda {
 
@@ -28,9 +29,7 @@ bool isOnlyRead(const Value& pointer) {
 }
 
 bool synchronises(const Instruction& instruction) {
-  const auto* call = dyn_cast<CallInst>(&instruction);
-  return instruction.isAtomic() || instruction.isVolatile() ||
-         (call && isa<IntrinsicInst>(call) && call->isConvergent());
+  return isSignal(instruction) || isa<FenceInst>(instruction) || meetsOtherThreads(instruction);
 }
 
 }  // namespace

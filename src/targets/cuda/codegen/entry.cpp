@@ -1,5 +1,6 @@
 #include "builtins/images/layout.h"
 #include "targets/cuda/codegen/passes.hpp"
+#include "targets/cuda/codegen/threads.hpp"
 
 namespace poclstatic::cuda {
 
@@ -22,10 +23,12 @@ void passAsBytes(Argument& parameter, size_t size) {
 }
 
 Value* copyOf(IRBuilderBase& builder, Argument& bytes, Align alignment) {
-  AllocaInst* copy = builder.CreateAlloca(bytes.getParamByValType());
+  Type* type = bytes.getParamByValType();
+  AllocaInst* copy = builder.CreateAlloca(type);
   copy->setAlignment(alignment);
+  bytes.replaceAllUsesWith(copy);
   builder.CreateMemCpy(copy, alignment, &bytes, bytes.getParamAlign(),
-                       bytes.getParamByValType()->getArrayNumElements());
+                       copy->getDataLayout().getTypeAllocSize(type));
   return copy;
 }
 
@@ -67,9 +70,8 @@ Value* unpack(IRBuilderBase& builder, Argument& parameter, const Argument& origi
 Value* dynamicShared(IRBuilderBase& builder, Value* offset) {
   llvm::Module& module = *builder.GetInsertBlock()->getModule();
   constexpr StringLiteral name = "dynamic_shared";
-  const bool followsVariables = any_of(module.globals(), [&](const GlobalVariable& variable) {
-    return variable.getAddressSpace() == localSpace && variable.getName() != name;
-  });
+  const bool followsVariables = any_of(
+      localVariables(module), [&](const GlobalVariable* variable) { return variable->getName() != name; });
   GlobalVariable* start = module.getNamedGlobal(name);
   if (!start) {
     start = new GlobalVariable(module, ArrayType::get(builder.getInt8Ty(), 0), false,
@@ -84,6 +86,17 @@ Value* dynamicShared(IRBuilderBase& builder, Value* offset) {
     offset = builder.CreateAdd(offset, gap);
   }
   return builder.CreatePtrAdd(builder.CreateAddrSpaceCast(start, builder.getPtrTy()), offset);
+}
+
+void passByReference(Function& function) {
+  IRBuilder<> builder(&function.front().front());
+  for (Argument& parameter : function.args()) {
+    if (!parameter.hasByValAttr()) continue;
+    copyOf(builder, parameter, std::max(parameterAlignment, parameter.getParamAlign().valueOrOne()));
+    parameter.removeAttr(Attribute::ByVal);
+    for (User* call : function.users())
+      cast<CallInst>(call)->removeParamAttr(parameter.getArgNo(), Attribute::ByVal);
+  }
 }
 
 Function* makeEntry(Function& kernel, const KernelInfo& info, const Facts& facts) {

@@ -7,6 +7,8 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
 
+#include <cmath>
+
 namespace poclstatic::cuda {
 
 /// A function's loops and the evolution of its values.
@@ -26,5 +28,10 @@ struct Evolution {
   llvm::AssumptionCache assumptions;
   llvm::ScalarEvolution values;
 };
+
+/// A guess at how often an instruction runs.
+inline double weightOf(const llvm::Instruction& instruction, const llvm::LoopInfo& loops) {
+  return std::pow(16, loops.getLoopDepth(instruction.getParent()));
+}
 
 }  // namespace poclstatic::cuda

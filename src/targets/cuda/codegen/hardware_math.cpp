@@ -136,4 +136,28 @@ void useHardwareDivision(Function& function) {
   }
 }
 
+void useHardwareDistances(Function& function) {
+  using namespace PatternMatch;
+  for (Instruction& distance : make_early_inc_range(instructions(function))) {
+    Value* x = nullptr;
+    Value* y = nullptr;
+    if (!distance.getType()->isIntegerTy(32) ||
+        !match(&distance, m_Intrinsic<Intrinsic::abs>(m_OneUse(m_NSWSub(m_Value(x), m_Value(y))))))
+      continue;
+    IRBuilder<> builder(&distance);
+    distance.replaceAllUsesWith(builder.CreateIntrinsic(Intrinsic::nvvm_sad_i, {x, y, builder.getInt32(0)}));
+    distance.eraseFromParent();
+  }
+  for (Instruction& sum : make_early_inc_range(instructions(function))) {
+    Value* x = nullptr;
+    Value* y = nullptr;
+    Value* rest = nullptr;
+    if (!match(&sum, m_c_Add(m_OneUse(m_Intrinsic<Intrinsic::nvvm_sad_i>(m_Value(x), m_Value(y), m_Zero())),
+                             m_Value(rest))))
+      continue;
+    sum.replaceAllUsesWith(IRBuilder<>(&sum).CreateIntrinsic(Intrinsic::nvvm_sad_i, {x, y, rest}));
+    sum.eraseFromParent();
+  }
+}
+
 }  // namespace poclstatic::cuda

@@ -1,7 +1,7 @@
-#include <llvm/Analysis/PostDominators.h>
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/InstIterator.h>
 
+#include "targets/cuda/codegen/control_flow.hpp"
 #include "targets/cuda/codegen/passes.hpp"
 
 namespace poclstatic::cuda {
@@ -10,7 +10,8 @@ using namespace llvm;
 
 namespace {
 
-constexpr unsigned maxHoistedLoads = 24;
+/// Each takes a register until it is used.
+constexpr unsigned maxHoistedWords = 32;
 
 /// A load of memory that nothing writes during the launch.
 bool isInvariantLoad(const Instruction& instruction) {
@@ -37,29 +38,25 @@ bool collectAddress(Value* value, Instruction* point, const DominatorTree& domin
 }  // namespace
 
 void hoistLoads(Function& entry) {
-  const DominatorTree dominators(entry);
-  const PostDominatorTree postDominators(entry);
-  SmallVector<Instruction*> loads;
-  for (Instruction& instruction : instructions(entry)) {
-    if (isInvariantLoad(instruction) && getLoadStoreAddressSpace(&instruction) == globalSpace)
-      loads.push_back(&instruction);
-  }
-  if (hasLoops(entry) || loads.size() > maxHoistedLoads) return;
-  for (Instruction* load : loads) {
-    // The highest block that always leads to the load.
-    const DomTreeNode* top = dominators.getNode(load->getParent());
-    while (top->getIDom() && postDominators.dominates(load->getParent(), top->getIDom()->getBlock()))
-      top = top->getIDom();
-    BasicBlock& block = *top->getBlock();
+  const ControlFlow flow(entry);
+  const DominatorTree& dominators = flow.dominators;
+  DenseMap<const BasicBlock*, unsigned> words;
+  for (BasicBlock* home : ReversePostOrderTraversal<Function*>(&entry)) {
+    BasicBlock& block = *flow.topOf(home);
     Instruction* point = &*find_if(block, [](const Instruction& instruction) {
       return instruction.isTerminator() || instruction.mayWriteToMemory() ||
              instruction.getOpcode() == Instruction::FDiv;
     });
-    SetVector<Instruction*> moved;
-    if (dominators.dominates(load, point) || !collectAddress(load->getOperand(0), point, dominators, moved))
-      continue;
-    moved.insert(load);
-    for (Instruction* instruction : moved) instruction->moveBefore(point->getIterator());
+    for (Instruction* load : to_vector(make_pointer_range(make_filter_range(*home, isInvariantLoad)))) {
+      if (getLoadStoreAddressSpace(load) != globalSpace) continue;
+      words[&block] += divideCeil(entry.getDataLayout().getTypeStoreSize(load->getType()), sizeof(uint32_t));
+      SetVector<Instruction*> moved;
+      if (words[&block] > maxHoistedWords || dominators.dominates(load, point) ||
+          !collectAddress(load->getOperand(0), point, dominators, moved))
+        continue;
+      moved.insert(load);
+      for (Instruction* instruction : moved) instruction->moveBefore(point->getIterator());
+    }
   }
 }
 

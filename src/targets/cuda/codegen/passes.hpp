@@ -18,25 +18,47 @@ void useHardwareMath(llvm::Function& function);
 /// The same for the square roots and the divisions that need not be correctly rounded.
 void useHardwareRoots(llvm::Function& function);
 void useHardwareDivision(llvm::Function& function);
+/// One instruction adds the distance between two integers to a third.
+void useHardwareDistances(llvm::Function& function);
+
+/// Marks the calls that OpenCL requires all of a sub-group to make together, while they still have their
+/// names.
+void markUniformCalls(llvm::Function& function);
 
 /// Makes the function that the driver launches, which unpacks its parameters and calls the kernel.
 llvm::Function* makeEntry(llvm::Function& kernel, const KernelInfo& info, const Facts& facts);
+/// Has any other function copy its `byval` parameters itself. With short pointers, the back end cannot.
+void passByReference(llvm::Function& function);
 /// The start of dynamic shared memory, plus an offset.
 llvm::Value* dynamicShared(llvm::IRBuilderBase& builder, llvm::Value* offset);
 
 /// Lowers the primitives, which must all have been inlined into the entry, and notes what they need.
 void lowerPrimitives(llvm::Function& entry, const KernelInfo& info, const Facts& facts, Variant& variant);
-/// `everyLane` says that all of the sub-group's work-items make the call together.
-llvm::Value* lowerSubGroupCall(llvm::IRBuilderBase& builder, llvm::StringRef name, llvm::CallInst& call,
-                               unsigned size, bool everyLane);
+/// Those of sub-groups, which come last.
+void lowerSubGroupCalls(llvm::Function& entry, unsigned size);
+void replacePrimitive(llvm::IRBuilderBase& builder, llvm::CallInst& call, llvm::Value* value);
 
 /// Marks the buffers that the optimiser may treat as this work-item's alone.
 void markUnaliased(llvm::Function& entry, const Facts& facts);
-/// Until `coarsen` has run, calls of this stand for the work-item's position along the coarse axis. They are
-/// given the block's number, its size and the thread's number.
+/// Whether the function has loops and sizeable private arrays. Those leave memory only if the loops are
+/// unrolled, which is often worth a factor of ten.
+bool loopsOverArrays(llvm::Function& function);
+/// Makes selects of the accesses that keep a short private array in memory. Returns whether there were any.
+bool unrollShortArrays(llvm::Function& function);
+/// For a kernel that has no use for groups: how many threads of a warp should lie in one row.
+size_t chooseWarpWidth(llvm::Function& entry);
+
+/// Until `coarsen` has run, calls of this stand for a position along the coarse axis: the group's if the
+/// kernel uses groups, or else the work-item's. They are given the block's number, its size and the thread's
+/// number.
 inline constexpr const char* positionName = "item.position";
-/// Gives each thread several work-items where that pays, and notes how many.
-void coarsen(llvm::Function& entry, const Facts& facts, Variant& variant);
+inline bool isPosition(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  return call && call->getCalledOperand()->getName() == positionName;
+}
+/// Gives each thread several work-items where that pays, and notes how many. If it is forced, they are as
+/// many as there is room for, wherever that is possible. Returns whether it has.
+bool coarsen(llvm::Function& entry, const Facts& facts, bool isForced, Variant& variant);
 /// Whether the accesses of work-items that are neighbours would merge into wide ones.
 bool mergesWithNeighbours(llvm::Function& entry);
 
@@ -62,14 +84,17 @@ class Tally {
   llvm::GlobalVariable* counts_ = nullptr;
 };
 
-bool hasLoops(const llvm::Function& function);
+enum class Unrolling : uint8_t { Whole, Any };
 /// Asks for more unrolling than LLVM would choose, where the program has not chosen itself.
-void planUnrolling(llvm::Function& function);
+void planUnrolling(llvm::Function& function, Unrolling kind);
+void unrollStridedLoops(llvm::Function& function);
 /// The assembler's time grows with the code that it is given, and that it unrolls itself.
 void forbidUnrolling(llvm::Function& function);
 
 /// Starts the loads of read-only buffers before the stores, barriers and divisions that precede them.
 void hoistLoads(llvm::Function& entry);
+/// The back end would copy or fill a large object byte by byte.
+void splitBlockTransfers(llvm::Function& function);
 /// Turns a switch between short computations into selects, since a warp takes its lanes' cases one by one.
 void flattenSwitches(llvm::Function& function);
 /// Asked to store the low byte of a half's register, NVIDIA's assembler (13.0) converts its value instead.

@@ -1,6 +1,4 @@
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Analysis/PostDominators.h>
-#include <llvm/IR/CycleInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/MDBuilder.h>
@@ -56,22 +54,19 @@ class Lowering {
     variant_.usesGroups =
         any_of(*entry_.getParent(), hasGroupScope) ||
         any_of(calls, [](const CallInst* call) { return seesGroups(gpu::primitiveName(*call)); }) ||
-        any_of(entry_.getParent()->globals(),
-               [](const GlobalVariable& variable) { return variable.getAddressSpace() == localSpace; });
+        !localVariables(*entry_.getParent()).empty();
     hasFixedSize_ = variant_.usesGroups && facts_.localSize[0] != 0;
+    const auto isScratch = [](const CallInst* call) { return gpu::primitiveName(*call) == "group_scratch"; };
+    variant_.usesScratch = any_of(calls, isScratch);
+    mayCoarsen_ = facts_.room > 1 &&
+                  (!variant_.usesGroups || (hasFixedSize_ && facts_.smallIds && !variant_.usesScratch));
 
-    const PostDominatorTree postDominators(entry_);
-    CycleInfo cycles;
-    cycles.compute(entry_);
     for (CallInst* call : calls) {
-      BasicBlock* block = call->getParent();
       builder_.SetInsertPoint(call);
-      Value* value =
-          lower(*call, !cycles.getCycle(block) && postDominators.dominates(block, &entry_.getEntryBlock()));
-      if (!call->getType()->isVoidTy())
-        call->replaceAllUsesWith(builder_.CreateZExtOrBitCast(value, call->getType()));
-      call->eraseFromParent();
+      if (!gpu::primitiveName(*call).starts_with("sub_group_"))
+        replacePrimitive(builder_, *call, lower(*call));
     }
+    lowerSubGroupCalls(entry_, subGroupSizeOf(info_));
     // Inlining copies only the code that a constant leaves reachable.
     for (User* user : givenFormat_) {
       InlineFunctionInfo inlining;
@@ -81,19 +76,15 @@ class Lowering {
   }
 
  private:
-  Value* lower(CallInst& call, bool everyLane) {
-    StringRef name = gpu::primitiveName(call);
-    if (name.consume_front("sub_group_"))
-      return lowerSubGroupCall(builder_, name, call, subGroupSizeOf(info_), everyLane);
+  Value* lower(CallInst& call) {
+    const StringRef name = gpu::primitiveName(call);
     if (isDigit(name.back())) return alongAxis(name.drop_back(2), name.back() - '0');
     if (name == "barrier") return emitBarrier(builder_);
     if (name == "work_dim") return field(builder_.getInt32Ty(), offsetof(GridParameters, dimensions));
     if (name == "program_data") return globalPointer(offsetof(GridParameters, programData));
     if (name == "printf_buffer") return globalPointer(offsetof(GridParameters, printfBuffer));
-    if (name == "group_scratch") {
-      variant_.usesScratch = true;
+    if (name == "group_scratch")
       return dynamicShared(builder_, field(builder_.getInt64Ty(), offsetof(GridParameters, scratchOffset)));
-    }
     if (name == "is_local" || name == "is_private") {
       return builder_.CreateIntrinsic(
           name == "is_local" ? Intrinsic::nvvm_isspacep_shared : Intrinsic::nvvm_isspacep_local,
@@ -120,10 +111,8 @@ class Lowering {
     return nullptr;
   }
 
-  LoadInst* field(Type* type, size_t offset) {
-    return builder_.CreateLoad(
-        type, builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), std::prev(entry_.arg_end()), offset));
-  }
+  Argument& grid() const { return *std::prev(entry_.arg_end()); }
+  LoadInst* field(Type* type, size_t offset) { return gridField(builder_, grid(), type, offset); }
 
   Value* globalPointer(size_t offset) {
     return builder_.CreateAddrSpaceCast(field(builder_.getPtrTy(globalSpace), offset), builder_.getPtrTy());
@@ -144,21 +133,32 @@ class Lowering {
 
   Value* multiply(Value* x, Value* y) { return builder_.CreateMul(x, y, "", true, facts_.smallIds); }
 
-  /// Without the offset.
-  Value* position(unsigned axis) {
-    Value* group = alongAxis("group_id", axis);
-    Value* size = alongAxis("enqueued_local_size", axis);
-    Value* thread = alongAxis("local_id", axis);
-    if (variant_.usesGroups || !facts_.large || axis != coarseAxis(facts_.dimensions))
-      return add(multiply(group, size), thread);
+  bool isCoarse(unsigned axis) const { return mayCoarsen_ && axis == coarseAxis(facts_.dimensions); }
+
+  Value* coarsePosition(Value* block, Value* size, Value* thread) {
     CallInst* call = builder_.CreateCall(
         entry_.getParent()->getOrInsertFunction(positionName, idType_, idType_, idType_, idType_),
-        {group, size, thread});
+        {block, size, thread});
     call->setDoesNotAccessMemory();
     call->setDoesNotThrow();
     call->addFnAttr(Attribute::WillReturn);
     if (facts_.smallIds) call->addRangeRetAttr({APInt(32, 0), APInt(32, 2 * smallIdLimit)});
     return call;
+  }
+
+  Value* groupId(unsigned axis) {
+    Value* block = blockNumber(builder_, grid(), idType_, axis);
+    if (!variant_.usesGroups || !isCoarse(axis)) return block;
+    return coarsePosition(block, builder_.getInt32(1), builder_.getInt32(0));
+  }
+
+  /// Without the offset.
+  Value* position(unsigned axis) {
+    Value* group = groupId(axis);
+    Value* size = alongAxis("enqueued_local_size", axis);
+    Value* thread = alongAxis("local_id", axis);
+    if (!variant_.usesGroups && isCoarse(axis)) return coarsePosition(group, size, thread);
+    return add(multiply(group, size), thread);
   }
 
   Value* alongAxis(StringRef name, unsigned axis) {
@@ -168,8 +168,7 @@ class Lowering {
       return ConstantInt::get(idType_, facts_.localSize[axis]);
     if (name == "global_id") return add(position(axis), alongAxis("global_offset", axis));
     if (name == "local_id") return specialRegister(threadIndex[axis]);
-    if (name == "group_id")
-      return add(specialRegister(blockIndex[axis]), sizeField(offsetof(GridParameters, firstGroup), axis));
+    if (name == "group_id") return groupId(axis);
     if (name == "local_size") return specialRegister(blockSize[axis]);
     if (name == "enqueued_local_size") return sizeField(offsetof(GridParameters, enqueuedLocalSize), axis);
     if (name == "global_size") return sizeField(offsetof(GridParameters, globalSize), axis);
@@ -208,10 +207,17 @@ class Lowering {
   IRBuilder<> builder_;
   Type* idType_;
   bool hasFixedSize_ = false;
+  bool mayCoarsen_ = false;
   SetVector<User*> givenFormat_;
 };
 
 }  // namespace
+
+void replacePrimitive(IRBuilderBase& builder, CallInst& call, Value* value) {
+  if (!call.getType()->isVoidTy())
+    call.replaceAllUsesWith(builder.CreateZExtOrBitCast(value, call.getType()));
+  call.eraseFromParent();
+}
 
 void lowerPrimitives(Function& entry, const KernelInfo& info, const Facts& facts, Variant& variant) {
   Lowering(entry, info, facts, variant).run();

@@ -1,6 +1,8 @@
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 
 #include "runtime/error.hpp"
+#include "targets/cuda/codegen/members.hpp"
 #include "targets/cuda/codegen/passes.hpp"
 
 namespace poclstatic::cuda {
@@ -26,28 +28,48 @@ Value* combine(IRBuilderBase& builder, StringRef operation, Value* x, Value* y) 
   return builder.CreateBinaryIntrinsic(operation.starts_with("min") ? least : greatest, x, y);
 }
 
-/// The work-items of a sub-group, which is a warp or an aligned part of one, that make one call together.
+/// A warp, or an aligned part of one.
+struct SubGroup {
+  SubGroup(IRBuilderBase& builder, unsigned laneCount)
+      : size(laneCount),
+        lane(builder.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_laneid, {})),
+        first(size == warpSize ? builder.getInt32(0) : builder.CreateAnd(lane, -size)),
+        lanes(builder.CreateShl(builder.getInt32(UINT32_MAX >> (warpSize - size)), first)) {}
+
+  unsigned size;
+  Value* lane;
+  Value* first;
+  Value* lanes;
+};
+
+/// The work-items of a sub-group that make one call together.
 class Warp {
  public:
-  Warp(IRBuilderBase& builder, unsigned size, bool everyLane)
+  Warp(IRBuilderBase& builder, const SubGroup& subGroup, Value* members)
       : builder_(builder),
-        size_(size),
-        everyLane_(everyLane),
-        lane_(builder.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_laneid, {})),
-        first_(size == warpSize ? builder.getInt32(0) : builder.CreateAnd(lane_, -size)),
-        members_(builder.CreateShl(builder.getInt32(UINT32_MAX >> (warpSize - size)), first_)) {
-    if (!everyLane)
-      members_ = builder.CreateAnd(members_, builder.CreateIntrinsic(Intrinsic::nvvm_activemask, {}));
+        size_(subGroup.size),
+        everyLane_(members == subGroup.lanes),
+        lane_(subGroup.lane),
+        first_(subGroup.first),
+        members_(members) {}
+
+  Value* lower(StringRef name, const CallInst& call) const {
+    Value* value = call.getArgOperand(0);
+    if (name == "ballot") return byLocalId(ballot(builder_.CreateIsNotNull(value)));
+    if (name.starts_with("shuffle_")) return shuffle(value, laneOf(call.getArgOperand(1)));
+    if (name.consume_front("reduce_")) return reduce(name, value, call.getArgOperand(2));
+    require(name.consume_front("scan_"), CL_INVALID_PROGRAM_EXECUTABLE,
+            "the kernel calls an unknown sub-group function");
+    return scan(name, value, call.getArgOperand(1), call.getArgOperand(2));
   }
 
-  Value* localId() const { return builder_.CreateAnd(lane_, size_ - 1); }
+ private:
   Value* laneOf(Value* localId) const {
     return builder_.CreateOr(first_, builder_.CreateAnd(localId, size_ - 1));
   }
   Value* byLocalId(Value* lanes) const {
     return builder_.CreateLShr(builder_.CreateAnd(lanes, members_), first_);
   }
-  Value* barrier() const { return builder_.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {members_}); }
 
   Value* ballot(Value* condition) const {
     return builder_.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync, {members_, condition});
@@ -86,7 +108,6 @@ class Warp {
     return builder_.CreateSelect(builder_.CreateIsNull(isInclusive), exclusive, inclusive);
   }
 
- private:
   /// -1 if there is none.
   Value* highest(Value* lanes) const {
     return builder_.CreateSub(builder_.getInt32(warpSize - 1),
@@ -121,19 +142,55 @@ class Warp {
 
 }  // namespace
 
-Value* lowerSubGroupCall(IRBuilderBase& builder, StringRef name, CallInst& call, unsigned size,
-                         bool everyLane) {
-  if (name == "max_size") return builder.getInt32(size);
-  if (name == "local_id") return Warp(builder, size, true).localId();
-  if (name == "barrier") return Warp(builder, size, true).barrier();
-  const Warp warp(builder, size, everyLane);
-  Value* value = call.getArgOperand(0);
-  if (name == "ballot") return warp.byLocalId(warp.ballot(builder.CreateIsNotNull(value)));
-  if (name.starts_with("shuffle_")) return warp.shuffle(value, warp.laneOf(call.getArgOperand(1)));
-  if (name.consume_front("reduce_")) return warp.reduce(name, value, call.getArgOperand(2));
-  require(name.consume_front("scan_"), CL_INVALID_PROGRAM_EXECUTABLE,
-          "the kernel calls an unknown sub-group function");
-  return warp.scan(name, value, call.getArgOperand(1), call.getArgOperand(2));
+void markUniformCalls(Function& function) {
+  if (function.getName().contains("sub_group_") && gpu::builtinSignature(function)) return;
+  for (Instruction& instruction : instructions(function)) {
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    const auto signature =
+        call && call->getCalledFunction() ? gpu::builtinSignature(*call->getCalledFunction()) : std::nullopt;
+    StringRef name = signature ? StringRef(signature->name) : "";
+    if (!name.consume_front("sub_group_") || !(is_contained({"any", "all", "broadcast"}, name) ||
+                                               name.starts_with("reduce_") || name.starts_with("scan_")))
+      continue;
+    IRBuilder<> builder(&instruction);
+    builder
+        .CreateCall(
+            function.getParent()->getOrInsertFunction("__poclstatic_sub_group_uniform", builder.getVoidTy()))
+        ->setConvergent();
+  }
+}
+
+void lowerSubGroupCalls(Function& entry, unsigned size) {
+  const SmallVector<CallInst*> calls = gpu::primitiveCalls(entry);
+  if (calls.empty()) return;
+  IRBuilder<> builder(&*entry.front().getFirstNonPHIOrDbgOrAlloca());
+  const SubGroup subGroup(builder, size);
+  Members members(entry, subGroup.lanes);
+  SmallPtrSet<const BasicBlock*, 4> promised;
+  for (CallInst* call : calls) {
+    builder.SetInsertPoint(call);
+    StringRef name = gpu::primitiveName(*call);
+    name.consume_front("sub_group_");
+    const auto present = [&]() -> Value* {
+      if (Value* traced = members.at(call->getParent())) return traced;
+      if (promised.contains(call->getParent())) return subGroup.lanes;
+      return builder.CreateAnd(subGroup.lanes, builder.CreateIntrinsic(Intrinsic::nvvm_activemask, {}));
+    };
+    Value* value = nullptr;
+    if (name == "max_size") {
+      value = builder.getInt32(size);
+    } else if (name == "local_id") {
+      value = builder.CreateAnd(subGroup.lane, size - 1);
+    } else if (name == "uniform") {
+      promised.insert(call->getParent());
+    } else if (name == "barrier") {
+      promised.insert(call->getParent());
+      builder.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {present()});
+    } else {
+      value = Warp(builder, subGroup, present()).lower(name, *call);
+    }
+    replacePrimitive(builder, *call, value);
+  }
 }
 
 }  // namespace poclstatic::cuda

@@ -56,11 +56,7 @@ std::optional<Tally> Tally::find(Function& entry, const Facts& facts) {
 }
 
 void Tally::redirect() {
-  Type* type = ArrayType::get(Type::getInt8Ty(buffer_->getContext()), bound_.bits);
-  counts_ =
-      new GlobalVariable(*buffer_->getParent()->getParent(), type, false, GlobalValue::InternalLinkage,
-                         UndefValue::get(type), "tally", nullptr, GlobalValue::NotThreadLocal, localSpace);
-  counts_->setAlignment(wordAlignment);
+  counts_ = newSharedBytes(*buffer_->getParent()->getParent(), bound_.bits, wordAlignment);
   for (AtomicRMWInst* addition : additions_) {
     IRBuilder<> builder(addition);
     Value* address = builder.CreateAddrSpaceCast(addition->getPointerOperand(), buffer_->getType());

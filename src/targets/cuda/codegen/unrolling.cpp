@@ -1,5 +1,4 @@
 // A thread runs in order, so it hides latency only with the independent work that it is given.
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "targets/cuda/codegen/evolution.hpp"
@@ -16,7 +15,7 @@ constexpr uint64_t maxUnrolledSize = 1200;
 constexpr uint64_t partlyUnrolledSize = 240;
 
 /// Returns the size that the loop will have.
-uint64_t planUnrolling(Loop& loop, ScalarEvolution& evolution) {
+uint64_t planUnrolling(Loop& loop, ScalarEvolution& evolution, Unrolling kind) {
   uint64_t size = 0;
   bool hasCalls = false;
   for (const BasicBlock* block : loop.blocks()) {
@@ -26,15 +25,15 @@ uint64_t planUnrolling(Loop& loop, ScalarEvolution& evolution) {
       return isa<CallInst>(instruction) && instruction.mayReadOrWriteMemory();
     });
   }
-  for (Loop* inner : loop) size += planUnrolling(*inner, evolution);
+  for (Loop* inner : loop) size += planUnrolling(*inner, evolution, kind);
   if (hasUnrollTransformation(&loop) != TM_Unspecified || findOptionMDForLoop(&loop, "llvm.loop.unroll.full"))
     return size;
 
   const uint64_t rounds = evolution.getSmallConstantTripCount(&loop);
   uint64_t count = rounds;
   if (rounds == 0 || rounds * size > maxUnrolledSize) {
-    const bool isCounted =
-        loop.isInnermost() && !hasCalls && evolution.hasLoopInvariantBackedgeTakenCount(&loop);
+    const bool isCounted = kind == Unrolling::Any && loop.isInnermost() && !hasCalls &&
+                           evolution.hasLoopInvariantBackedgeTakenCount(&loop);
     // Without branches or a remainder, all of the copies' loads can be in flight at once.
     const uint64_t factor = rounds != 0 && loop.getNumBlocks() == 1 ? 2 : 1;
     count = isCounted ? std::min<uint64_t>(bit_floor(factor * partlyUnrolledSize / size), factor * factor * 8)
@@ -47,15 +46,9 @@ uint64_t planUnrolling(Loop& loop, ScalarEvolution& evolution) {
 
 }  // namespace
 
-bool hasLoops(const Function& function) {
-  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
-  FindFunctionBackedges(function, backEdges);
-  return !backEdges.empty();
-}
-
-void planUnrolling(Function& function) {
+void planUnrolling(Function& function, Unrolling kind) {
   Evolution evolution(function);
-  for (Loop* loop : evolution.loops) planUnrolling(*loop, evolution.values);
+  for (Loop* loop : evolution.loops) planUnrolling(*loop, evolution.values, kind);
 }
 
 void forbidUnrolling(Function& function) {

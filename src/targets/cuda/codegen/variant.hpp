@@ -15,6 +15,7 @@ inline constexpr size_t maxWorkGroupSize = 1024;
 inline constexpr size_t ungroupedBlockSize = gpu::usualBlockSize;
 inline constexpr size_t sharedAlignment = gpu::localAlignment;
 inline constexpr Size3 maxBlocks{INT32_MAX, UINT16_MAX, UINT16_MAX};
+inline constexpr unsigned usualItemsPerThread = 4;
 inline constexpr size_t smallIdLimit = size_t{1} << 30;
 /// A block may keep counts of its own for a buffer of this many bytes.
 inline constexpr size_t maxTallySize = size_t{32} << 10;
@@ -35,7 +36,7 @@ struct Facts {
   Size3 localSize{};        // of every group
   bool smallIds = false;    // no offset, and sizes below smallIdLimit
   bool aligned = false;     // every pointer argument, to 16 bytes
-  bool large = false;       // enough work-items for each thread to have several
+  uint32_t room = 1;        // the work-items that each thread can have; a power of two
   uint64_t unaliased = 0;   // the arguments, as bits
   bool quick = false;       // not a fact: the time that compiling takes matters more than the code's
   std::vector<Value> values{};
@@ -47,7 +48,11 @@ struct Variant {
   /// Otherwise blocks may have any shape, and overhang the range.
   bool usesGroups = true;
   bool usesScratch = false;
+  bool isQuick = false;  // and so worth replacing
+  /// With groups, a block does the work of this many; those that are left over follow, with a block each.
   Size3 itemsPerThread{1, 1, 1};
+  /// Without groups, the threads of a warp that should lie in one row.
+  size_t warpWidth = warpSize;
   /// The one of the small buffers whose bound the code relies on. Otherwise zeros.
   Facts::Value tally;
 };

@@ -43,15 +43,19 @@ class Optimiser {
 
   void run(llvm::Function& function, llvm::StringRef pipeline);
   void tidy(llvm::Function& function) { run(function, "sroa,early-cse,simplifycfg"); }
-  void runAll(llvm::Module& module);
+  /// The two halves of LLVM's -O3. Only the second unrolls loops in part.
+  void simplify(llvm::Module& module);
+  void finish(llvm::Module& module);
+  void runAll(llvm::Module& module) {
+    simplify(module);
+    finish(module);
+  }
 
  private:
   struct Managers;
   std::unique_ptr<Managers> managers_;
 };
 
-/// Whether the program was built with -poclstatic-dump=`stage`.
-bool dumps(const Module& program, llvm::StringRef stage);
 void requireWellFormed(const llvm::Module& module);
 /// Takes over `machineCode`, if it is given.
 std::string emit(llvm::TargetMachine& machine, llvm::Module& module, llvm::CodeGenFileType type,

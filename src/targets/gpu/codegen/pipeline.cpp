@@ -49,6 +49,12 @@ struct Optimiser::Managers {
     return options;
   }
 
+  /// The caller goes on to change the module.
+  void run(ModulePassManager& passes, llvm::Module& module) {
+    passes.run(module, modules);
+    modules.clear();
+  }
+
   PassBuilder builder;
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
@@ -66,13 +72,18 @@ void Optimiser::run(Function& function, StringRef pipeline) {
   managers_->functions.clear();
 }
 
-void Optimiser::runAll(llvm::Module& module) {
-  managers_->builder.buildPerModuleDefaultPipeline(OptimizationLevel::O3).run(module, managers_->modules);
+void Optimiser::simplify(llvm::Module& module) {
+  ModulePassManager passes;
+  managers_->builder.invokePipelineStartEPCallbacks(passes, OptimizationLevel::O3);
+  passes.addPass(
+      managers_->builder.buildModuleSimplificationPipeline(OptimizationLevel::O3, ThinOrFullLTOPhase::None));
+  managers_->run(passes, module);
 }
 
-bool dumps(const Module& program, StringRef stage) {
-  const auto dump = program.hints.find("dump");
-  return dump != program.hints.end() && dump->second == stage;
+void Optimiser::finish(llvm::Module& module) {
+  auto passes =
+      managers_->builder.buildModuleOptimizationPipeline(OptimizationLevel::O3, ThinOrFullLTOPhase::None);
+  managers_->run(passes, module);
 }
 
 void requireWellFormed(const llvm::Module& module) {

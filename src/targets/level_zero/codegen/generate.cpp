@@ -1,7 +1,6 @@
 #include <llvm/CodeGen/MachineFunction.h>
 #include <llvm/CodeGen/MachineModuleInfo.h>
 #include <llvm/MC/TargetRegistry.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -10,6 +9,8 @@
 #include "compiler/inliner.hpp"
 #include "compiler/isolation.hpp"
 #include "compiler/kernel_module.hpp"
+#include "compiler/llvm_startup.hpp"
+#include "runtime/hints.hpp"
 #include "targets/level_zero/codegen/passes.hpp"
 
 namespace poclstatic::level_zero {
@@ -26,8 +27,8 @@ std::unique_ptr<TargetMachine> createMachine(bool nonUniformGroups) {
     LLVMInitializeSPIRVTarget();
     LLVMInitializeSPIRVTargetMC();
     LLVMInitializeSPIRVAsmPrinter();
-    // Every driver has this one. This copy of LLVM, and so its options, is ours alone.
-    cl::getRegisteredOptions()["spirv-ext"]->addOccurrence(0, "spirv-ext", "+SPV_INTEL_subgroups");
+    // Every driver has this one.
+    setLlvmOption("spirv-ext", "+SPV_INTEL_subgroups");
     std::string problem;
     return TargetRegistry::lookupTarget(triple, problem);
   }();
@@ -159,7 +160,7 @@ Code generate(const Module& program, const KernelInfo& kernel, const Dialect& di
   }
 
   gpu::requireWellFormed(*module);
-  if (gpu::dumps(program, "spirv")) module->print(errs(), nullptr);
+  if (hintOf(program, "dump") == "spirv") module->print(errs(), nullptr);
   const std::unique_ptr<TargetMachine> machine =
       createMachine(code.usesSubGroups && dialect.nonUniformGroups);
   module->setTargetTriple(machine->getTargetTriple());

@@ -3,7 +3,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-namespace poclstatic::cpu {
+namespace poclstatic {
 
 /// Everything that is done with a private array's address.
 struct ArrayUses {
@@ -17,4 +17,4 @@ struct ArrayUses {
 
 llvm::SmallVector<llvm::AllocaInst*> arraysOf(llvm::Function& kernel);
 
-}  // namespace poclstatic::cpu
+}  // namespace poclstatic

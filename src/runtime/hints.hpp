@@ -7,7 +7,7 @@
 
 #include "runtime/module.hpp"
 
-namespace poclstatic::cpu {
+namespace poclstatic {
 
 std::optional<std::string> hintOf(const Module& module, const std::string& name);
 /// Zero or a power of two. Throws Error for anything else.
@@ -17,4 +17,4 @@ std::optional<unsigned> numberHint(const Module& module, const std::string& name
 /// Tests compare every plan with this tier: no optimiser, and one work-item at a time.
 inline bool wantsReference(const Module& module) { return hintOf(module, "tier") == "reference"; }
 
-}  // namespace poclstatic::cpu
+}  // namespace poclstatic

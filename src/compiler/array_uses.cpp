@@ -1,8 +1,8 @@
-#include "targets/cpu/vectoriser/array_uses.hpp"
+#include "compiler/array_uses.hpp"
 
 #include <llvm/IR/InstIterator.h>
 
-namespace poclstatic::cpu {
+namespace poclstatic {
 
 using namespace llvm;
 
@@ -43,4 +43,4 @@ SmallVector<AllocaInst*> arraysOf(Function& kernel) {
   return arrays;
 }
 
-}  // namespace poclstatic::cpu
+}  // namespace poclstatic

@@ -1,12 +1,11 @@
-#include "targets/cpu/codegen/hints.hpp"
-
-#include <llvm/ADT/StringRef.h>
+#include "runtime/hints.hpp"
 
 #include <bit>
+#include <charconv>
 
 #include "runtime/error.hpp"
 
-namespace poclstatic::cpu {
+namespace poclstatic {
 
 std::optional<std::string> hintOf(const Module& module, const std::string& name) {
   const auto hint = module.hints.find(name);
@@ -18,11 +17,12 @@ std::optional<unsigned> numberHint(const Module& module, const std::string& name
   const auto text = hintOf(module, name);
   if (!text) return std::nullopt;
   unsigned number = 0;
-  if (llvm::StringRef(*text).getAsInteger(10, number) || number < least || number > most ||
-      std::popcount(number) > 1) {
+  const char* end = text->data() + text->size();
+  if (std::from_chars(text->data(), end, number) != std::from_chars_result{end, {}} || number < least ||
+      number > most || std::popcount(number) > 1) {
     fail(CL_INVALID_PROGRAM_EXECUTABLE, "-poclstatic-" + name + " cannot be " + *text);
   }
   return number;
 }
 
-}  // namespace poclstatic::cpu
+}  // namespace poclstatic
