@@ -6,6 +6,7 @@
 
 #include "probes.hpp"
 #include "report.hpp"
+#include "support/client.hpp"
 #include "worker.hpp"
 
 namespace bench {
@@ -51,15 +52,18 @@ std::vector<Worker> startWorkers(const Options& options, std::vector<std::string
   };
   const fs::path program = ownExecutable();
   // The rest of the path may lead to a GPU's driver.
-  std::string libraries = program.parent_path() / "../dropin";
-  if (const char* inherited = std::getenv("LD_LIBRARY_PATH")) libraries.append(":").append(inherited);
-  start("poclstatic", program, {{"LD_LIBRARY_PATH", libraries}});
+  const auto withInherited = [](const std::string& directory) {
+    const char* inherited = std::getenv("LD_LIBRARY_PATH");
+    return inherited != nullptr ? directory + ":" + inherited : directory;
+  };
+  start("poclstatic", program, {{"LD_LIBRARY_PATH", withInherited(program.parent_path() / "../dropin")}});
   if (options.archive) start("archive", program.string() + "-archive", {});
   if (options.small) {
     const fs::path build = program.parent_path().parent_path();
+    const char* targets = test::chosenDeviceType() == CL_DEVICE_TYPE_GPU ? " --target=sm_75,sm_80" : "";
     start("small", program,
-          {{"LD_LIBRARY_PATH", build / "dropin/small"},
-           {"TEST_OFFLINE_COMPILER", '"' + (build / "src/offline/poclstatic-cc").string() + '"'}});
+          {{"LD_LIBRARY_PATH", withInherited(build / "dropin/small")},
+           {"TEST_OFFLINE_COMPILER", '"' + (build / "src/offline/poclstatic-cc").string() + '"' + targets}});
   }
   for (const fs::path& peer : findPeers(options.againstFile.empty() ? options.peersDirectory : "")) {
     start(peer.filename(), program,

@@ -5,6 +5,8 @@
 #include <sstream>
 #include <utility>
 
+#include "support/client.hpp"
+
 namespace bench {
 namespace {
 
@@ -65,7 +67,11 @@ std::vector<std::string> ratioTitles(const Results& results) {
   return titles;
 }
 
+/// They are the host's.
+bool hasCeilings() { return test::chosenDeviceType() != CL_DEVICE_TYPE_GPU; }
+
 std::string ceilingShare(const Results& results, size_t row) {
+  if (!hasCeilings()) return "";
   const Demand& demand = results.demands[row];
   const double floor =
       std::max({demand.flops / results.ceilings.flops, demand.traffic / results.ceilings.copy,
@@ -101,10 +107,12 @@ void printHeading(std::ostream& out, const Results& results) {
     titles.push_back(escapeMarkdown(column.name));
     out << "- " << titles.back() << ": " << escapeMarkdown(column.description) << "\n";
   }
-  out << "- Ceilings: " << threeDigits(results.ceilings.flops / 1e9, " GFLOP/s in float, ")
-      << threeDigits(results.ceilings.copy / 1e9, " GB/s copying (read plus written), ")
-      << threeDigits(results.ceilings.fill / 1e9, " GB/s filling\n") << "- Scale: " << results.scale
-      << "\n\n";
+  if (hasCeilings()) {
+    out << "- Ceilings: " << threeDigits(results.ceilings.flops / 1e9, " GFLOP/s in float, ")
+        << threeDigits(results.ceilings.copy / 1e9, " GB/s copying (read plus written), ")
+        << threeDigits(results.ceilings.fill / 1e9, " GB/s filling\n");
+  }
+  out << "- Scale: " << results.scale << "\n\n";
   for (const std::string& title : ratioTitles(results)) titles.push_back(title);
   titles.emplace_back("Of ceiling");
   printTitles(out, {"Class", "Row"}, titles);

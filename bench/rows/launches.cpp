@@ -61,6 +61,18 @@ void smallRead(Job& job) {
   job.checks.emplace_back([&] { compare(&total, Ints{7 * job.operations}); });
 }
 
+void launchAndRead(Job& job) {
+  constexpr int launches = 100;
+  job.useSource(incrementSource);
+  cl_mem count = job.updated(Ints{0}, Ints{launches});
+  int& seen = job.hold(0);
+  job.repeat(launches, [&job, &seen, count, kernel = job.bind("increment", count)] {
+    check(launchLinear(job.queue, kernel, 1));
+    return clEnqueueReadBuffer(job.queue, count, CL_TRUE, 0, sizeof seen, &seen, 0, nullptr, nullptr);
+  });
+  job.checks.emplace_back([&seen] { compare(&seen, Ints{launches}); });
+}
+
 void mapAndUnmap(Job& job) {
   constexpr int maps = 100;
   constexpr size_t bytes = 1 << 20;
@@ -116,6 +128,7 @@ Rows launchRows() {
       {"launch", "launch_in_batch", launchInBatch},
       {"launch", "event_chain", eventChain},
       {"launch", "small_read", smallRead},
+      {"launch", "launch_and_read", launchAndRead},
       {"launch", "map_and_unmap", mapAndUnmap},
       {"launch", "create_and_release", createAndRelease},
       {"launch", "eight_threads", eightThreads},
