@@ -35,6 +35,10 @@ ArrayUses::ArrayUses(AllocaInst& array) {
   escapes |= any_of(pointers, mixes) || any_of(comparisons, mixes);
 }
 
+uint64_t bytesOf(const AllocaInst& array) {
+  return array.getAllocationSize(array.getDataLayout()).value_or(TypeSize::getZero());
+}
+
 SmallVector<AllocaInst*> arraysOf(Function& kernel) {
   SmallVector<AllocaInst*> arrays;
   for (Instruction& instruction : instructions(kernel)) {

@@ -15,6 +15,8 @@ struct ArrayUses {
   bool escapes = false;                             // so there may be other accesses
 };
 
+/// Zero unless the size is a constant.
+uint64_t bytesOf(const llvm::AllocaInst& array);
 llvm::SmallVector<llvm::AllocaInst*> arraysOf(llvm::Function& kernel);
 
 }  // namespace poclstatic

@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/MapVector.h>
 
+#include "compiler/array_uses.hpp"
+
 namespace poclstatic {
 
 using namespace llvm;
@@ -13,8 +15,7 @@ std::optional<ElementAccess> ElementAccess::of(Instruction& access, AllocaInst& 
   const DataLayout& layout = access.getDataLayout();
   Type* type = getLoadStoreType(&access);
   const uint64_t size = layout.getTypeAllocSize(type);
-  const uint64_t count =
-      array.getAllocationSize(layout).value_or(TypeSize::getZero()) / std::max<uint64_t>(1, size);
+  const uint64_t count = bytesOf(array) / std::max<uint64_t>(1, size);
   if (type->isVectorTy() || type->isAggregateType() || count == 0 || count > longestArray)
     return std::nullopt;
 

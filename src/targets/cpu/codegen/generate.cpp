@@ -5,6 +5,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler/array_uses.hpp"
 #include "compiler/kernel_module.hpp"
 #include "compiler/retry_loops.hpp"
 #include "compiler/source_marks.hpp"
@@ -86,8 +87,7 @@ uint64_t estimateStack(const llvm::Module& module, const VectorUnit& unit) {
     bytes += function.hasOptNone() ? spills : std::min(spills, uint64_t{1} << 20);
     for (const Instruction& instruction : instructions(function)) {
       if (const auto* variable = dyn_cast<AllocaInst>(&instruction)) {
-        bytes += variable->getAllocationSize(module.getDataLayout()).value_or(TypeSize::getZero()) +
-                 variable->getAlign().value();
+        bytes += bytesOf(*variable) + variable->getAlign().value();
       }
     }
   }

@@ -15,10 +15,6 @@ using namespace llvm;
 
 namespace {
 
-uint64_t bytesOf(const AllocaInst& array) {
-  return array.getAllocationSize(array.getDataLayout()).value_or(TypeSize::getZero());
-}
-
 /// Visits what can follow these instructions within the array's lifetime, and returns the barriers.
 SmallVector<Instruction*> barriersAfter(SmallVector<Instruction*> pending, const ArrayUses& uses,
                                         function_ref<void(Instruction&)> visit) {

@@ -1,3 +1,4 @@
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -33,6 +34,11 @@ bool synchronises(const Instruction& instruction) {
 }
 
 }  // namespace
+
+const Argument* parameterReadBy(const Value& value) {
+  const auto* load = dyn_cast<LoadInst>(&value);
+  return load ? dyn_cast<Argument>(getUnderlyingObject(load->getPointerOperand())) : nullptr;
+}
 
 void markUnaliased(Function& entry, const Facts& facts) {
   // To LLVM a barrier cannot change such a buffer, although other work-items do.

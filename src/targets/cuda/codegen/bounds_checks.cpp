@@ -1,7 +1,6 @@
 // Nearly every item passes the checks that a kernel begins with. Taken for granted, they keep the rest out of
 // a fork.
 #include <llvm/ADT/DepthFirstIterator.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -26,10 +25,8 @@ size_t sizeFrom(BasicBlock* start) {
 
 /// Such work can be repeated, and owes nothing to the buffers' contents.
 bool onlyComputes(const Instruction& instruction) {
-  const auto* load = dyn_cast<LoadInst>(&instruction);
   return !instruction.mayReadOrWriteMemory() ||
-         (load && load->getPointerAddressSpace() != globalSpace &&
-          isa<Argument>(getUnderlyingObject(load->getPointerOperand())));
+         (parameterReadBy(instruction) && getLoadStoreAddressSpace(&instruction) != globalSpace);
 }
 
 }  // namespace

@@ -15,10 +15,9 @@ constexpr unsigned maxHoistedWords = 32;
 
 /// A load of memory that nothing writes during the launch.
 bool isInvariantLoad(const Instruction& instruction) {
-  const auto* load = dyn_cast<LoadInst>(&instruction);
-  const auto* base =
-      load && load->isSimple() ? dyn_cast<Argument>(getUnderlyingObject(load->getPointerOperand())) : nullptr;
-  return base && (base->hasByValAttr() || (base->hasNoAliasAttr() && base->onlyReadsMemory()));
+  const Argument* base = parameterReadBy(instruction);
+  return base && cast<LoadInst>(instruction).isSimple() &&
+         (base->hasByValAttr() || (base->hasNoAliasAttr() && base->onlyReadsMemory()));
 }
 
 /// Adds what must move for a value to exist before `point`, operands first. False if any of it cannot.

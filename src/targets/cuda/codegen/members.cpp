@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CFG.h>
-#include <llvm/Analysis/ValueTracking.h>
 
 #include "targets/cuda/codegen/passes.hpp"
 #include "targets/cuda/codegen/threads.hpp"
@@ -19,8 +18,7 @@ bool differsByLane(const Value& value) {
   if (const auto* call = dyn_cast<CallInst>(&value))
     return !isPosition(*call) && gpu::primitiveName(*call) != "sub_group_max_size";
   // Lanes that have parted read at different times, so only the parameters look the same to all.
-  const auto* load = dyn_cast<LoadInst>(&value);
-  const auto* parameter = load ? dyn_cast<Argument>(getUnderlyingObject(load->getPointerOperand())) : nullptr;
+  const Argument* parameter = parameterReadBy(value);
   return isa<AllocaInst, LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(value) &&
          !(parameter && parameter->hasByValAttr());
 }

@@ -38,6 +38,8 @@ void lowerPrimitives(llvm::Function& entry, const KernelInfo& info, const Facts&
 void lowerSubGroupCalls(llvm::Function& entry, unsigned size);
 void replacePrimitive(llvm::IRBuilderBase& builder, llvm::CallInst& call, llvm::Value* value);
 
+/// The parameter whose memory a value is loaded from, or null.
+const llvm::Argument* parameterReadBy(const llvm::Value& value);
 /// Marks the buffers that the optimiser may treat as this work-item's alone.
 void markUnaliased(llvm::Function& entry, const Facts& facts);
 /// Whether the function has loops and sizeable private arrays. Those leave memory only if the loops are

@@ -43,8 +43,7 @@ std::vector<ElementAccess> accessesToUnroll(AllocaInst& array, const LoopInfo& l
 
 bool loopsOverArrays(Function& function) {
   uint64_t bytes = 0;
-  for (const AllocaInst* array : arraysOf(function))
-    bytes += array->getAllocationSize(function.getDataLayout()).value_or(TypeSize::getZero());
+  for (const AllocaInst* array : arraysOf(function)) bytes += bytesOf(*array);
   return bytes > maxNegligibleBytes && hasLoops(function);
 }
 
