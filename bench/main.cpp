@@ -91,7 +91,8 @@ bool compareRuntimes(const Options& options, const std::vector<std::string>& wor
   results.demands.resize(results.rows.size());
   std::vector<Worker> workers = startWorkers(options, workerCommand, results);
   if (options.againstFile.empty()) {
-    results.ceilings = measureCeilings();
+    // They are the host's, and say nothing of a GPU.
+    if (test::chosenDeviceType() != CL_DEVICE_TYPE_GPU) results.ceilings = measureCeilings();
   } else {
     results.loadPeers(options.againstFile);
   }

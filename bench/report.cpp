@@ -5,8 +5,6 @@
 #include <sstream>
 #include <utility>
 
-#include "support/client.hpp"
-
 namespace bench {
 namespace {
 
@@ -67,11 +65,10 @@ std::vector<std::string> ratioTitles(const Results& results) {
   return titles;
 }
 
-/// They are the host's.
-bool hasCeilings() { return test::chosenDeviceType() != CL_DEVICE_TYPE_GPU; }
+bool hasCeilings(const Results& results) { return results.ceilings.flops > 0; }
 
 std::string ceilingShare(const Results& results, size_t row) {
-  if (!hasCeilings()) return "";
+  if (!hasCeilings(results)) return "";
   const Demand& demand = results.demands[row];
   const double floor =
       std::max({demand.flops / results.ceilings.flops, demand.traffic / results.ceilings.copy,
@@ -107,7 +104,7 @@ void printHeading(std::ostream& out, const Results& results) {
     titles.push_back(escapeMarkdown(column.name));
     out << "- " << titles.back() << ": " << escapeMarkdown(column.description) << "\n";
   }
-  if (hasCeilings()) {
+  if (hasCeilings(results)) {
     out << "- Ceilings: " << threeDigits(results.ceilings.flops / 1e9, " GFLOP/s in float, ")
         << threeDigits(results.ceilings.copy / 1e9, " GB/s copying (read plus written), ")
         << threeDigits(results.ceilings.fill / 1e9, " GB/s filling\n");
